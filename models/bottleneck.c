@@ -291,12 +291,12 @@ void bottleneck_save(const Bottleneck *model, GArray *state)
     g_array_append_vals(state, model->weights, model->size);
 }
 
-Bottleneck *bottleneck_load(const Sample *sample, Tape *tape)
+Bottleneck *bottleneck_load(const Sample *sample, StateReader *reader)
 {
     g_autoptr(Bottleneck) model = bottleneck_new(sample, 1);
-    bool sound = tape_read(tape, -1, 1, &model->sign);
+    bool sound = reader_read(reader, -1, 1, &model->sign);
     for (size_t i = 0; sound && i < model->size; i++)
-        sound = tape_read(tape, -1e4, 1e4, &model->weights[i]);
+        sound = reader_read(reader, -1e4, 1e4, &model->weights[i]);
     return sound ? g_steal_pointer(&model) : NULL;
 }
 

@@ -17,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bottleneck, bottleneck_free)
 
 /* Append the fit to STATE, an array of doubles, or take it back; NULL if the tape has none. */
 void bottleneck_save(const Bottleneck *model, GArray *state);
-Bottleneck *bottleneck_load(const Sample *sample, Tape *tape);
+Bottleneck *bottleneck_load(const Sample *sample, StateReader *reader);
 
 /* Thread-safe, like all that follows. */
 double bottleneck_predict(const Bottleneck *model, const double *row);

@@ -2,7 +2,7 @@
  * times go on growing like a power of the sizes, which is a line in their logarithms. */
 #pragma once
 
-#include "models/bends.h"
+#include "models/hinges.h"
 
 typedef struct Extent Extent;
 

@@ -6,29 +6,30 @@
 /* Prior lengths. Long ones make a discovered feature earn its place. */
 #define INPUT_STRETCH 1.5
 #define TERM_LENGTH 5.0
-#define BEND_LENGTH 10.0
+#define HINGE_LENGTH 10.0
 #define MANY_INPUTS 25.0
 
 static double discovered(const Features *features, size_t index, const double *row)
 {
-    return index < features->n_terms ? quantity_value(&features->terms[index], row)
-                                     : bend_value(&features->bends[index - features->n_terms], row);
+    return index < features->n_terms
+               ? quantity_value(&features->terms[index], row)
+               : hinge_value(&features->hinges[index - features->n_terms], row);
 }
 
 void features_prepare(Features *features, const Sample *sample)
 {
     features->n_inputs = sample->width;
     features->n_terms = 0;
-    for (size_t b = 0; b < features->n_bends; b++) {
-        const Quantity *term = &features->bends[b].term;
+    for (size_t b = 0; b < features->n_hinges; b++) {
+        const Quantity *term = &features->hinges[b].term;
         bool known = term->size == 1;
         for (size_t t = 0; t < features->n_terms; t++)
             known |= quantity_equal(term, &features->terms[t]);
         if (!known)
             features->terms[features->n_terms++] = *term;
     }
-    features->width = features->n_inputs + features->n_terms + features->n_bends;
-    for (size_t f = 0; f < features->n_terms + features->n_bends; f++) {
+    features->width = features->n_inputs + features->n_terms + features->n_hinges;
+    for (size_t f = 0; f < features->n_terms + features->n_hinges; f++) {
         double low = INFINITY, high = -INFINITY;
         for (size_t i = 0; i < sample->count; i++) {
             double value = discovered(features, f, sample->x + i * sample->width);
@@ -40,53 +41,55 @@ void features_prepare(Features *features, const Sample *sample)
     }
 }
 
-bool tape_read(Tape *tape, double low, double high, double *number)
+bool reader_read(StateReader *reader, double low, double high, double *number)
 {
-    if (tape->next == tape->end)
+    if (reader->next == reader->end)
         return false;
-    *number = *tape->next++;
+    *number = *reader->next++;
     return *number >= low && *number <= high;
 }
 
-static bool read_count(Tape *tape, double limit, size_t *count)
+static bool read_count(StateReader *reader, double limit, size_t *count)
 {
     double number;
-    if (!tape_read(tape, 0, limit, &number))
+    if (!reader_read(reader, 0, limit, &number))
         return false;
     *count = (size_t)number;
     return true;
 }
 
-static bool read_number(Tape *tape, double *number)
+static bool read_number(StateReader *reader, double *number)
 {
-    return tape_read(tape, -1e12, 1e12, number);
+    return reader_read(reader, -1e12, 1e12, number);
 }
 
 void features_save(const Features *features, GArray *state)
 {
-    g_array_append_val(state, (double){features->n_bends});
-    for (const Bend *bend = features->bends; bend < features->bends + features->n_bends; bend++) {
-        const Quantity *term = &bend->term;
+    g_array_append_val(state, (double){features->n_hinges});
+    for (const Hinge *hinge = features->hinges; hinge < features->hinges + features->n_hinges;
+         hinge++) {
+        const Quantity *term = &hinge->term;
         g_array_append_vals(
-            state, (double[]){bend->knot, bend->share, bend->surplus, bend->step, term->size}, 5);
+            state, (double[]){hinge->knot, hinge->share, hinge->surplus, hinge->step, term->size},
+            5);
         for (size_t i = 0; i < term->size; i++)
             g_array_append_vals(state, (double[]){term->inputs[i], term->weights[i]}, 2);
     }
 }
 
-bool features_load(Features *features, const Sample *sample, Tape *tape)
+bool features_load(Features *features, const Sample *sample, StateReader *reader)
 {
-    if (!read_count(tape, MOST_BENDS, &features->n_bends))
+    if (!read_count(reader, MOST_HINGES, &features->n_hinges))
         return false;
-    for (Bend *bend = features->bends; bend < features->bends + features->n_bends; bend++) {
-        Quantity *term = &bend->term;
-        if (!read_number(tape, &bend->knot) || !read_number(tape, &bend->share) ||
-            !read_number(tape, &bend->surplus) || !read_count(tape, 1, &bend->step) ||
-            !read_count(tape, MOST_FACTORS, &term->size))
+    for (Hinge *hinge = features->hinges; hinge < features->hinges + features->n_hinges; hinge++) {
+        Quantity *term = &hinge->term;
+        if (!read_number(reader, &hinge->knot) || !read_number(reader, &hinge->share) ||
+            !read_number(reader, &hinge->surplus) || !read_count(reader, 1, &hinge->step) ||
+            !read_count(reader, MOST_FACTORS, &term->size))
             return false;
         for (size_t i = 0; i < term->size; i++)
-            if (!read_count(tape, sample->width - 1.0, &term->inputs[i]) ||
-                !read_number(tape, &term->weights[i]))
+            if (!read_count(reader, sample->width - 1.0, &term->inputs[i]) ||
+                !read_number(reader, &term->weights[i]))
                 return false;
     }
     features_prepare(features, sample);
@@ -100,7 +103,7 @@ double *features_of(const Features *features, const double *x, const size_t *row
         const double *row = x + rows[i] * features->n_inputs;
         memcpy(out, row, features->n_inputs * sizeof *row);
         out += features->n_inputs;
-        for (size_t f = 0; f < features->n_terms + features->n_bends; f++)
+        for (size_t f = 0; f < features->n_terms + features->n_hinges; f++)
             *out++ = (discovered(features, f, row) - features->lows[f]) / features->spans[f];
     }
     return matrix;
@@ -117,7 +120,7 @@ Gp *features_process(const Features *features, const Sample *sample, GpKind kind
                             stretch * sample->inputs[j].length};
     for (size_t t = 0; t < features->n_terms; t++)
         *next++ = (GpInput){kind, TERM_LENGTH};
-    for (size_t b = 0; b < features->n_bends; b++)
-        *next++ = (GpInput){GP_SMOOTH, BEND_LENGTH};
+    for (size_t b = 0; b < features->n_hinges; b++)
+        *next++ = (GpInput){GP_SMOOTH, HINGE_LENGTH};
     return gp_new(inputs, features->width, prior);
 }

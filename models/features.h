@@ -1,15 +1,15 @@
 /* A sample's inputs, followed by the terms and bends that were discovered in it. */
 #pragma once
 
-#include "models/bends.h"
+#include "models/hinges.h"
 
 typedef struct {
-    size_t n_inputs, n_terms, n_bends;
+    size_t n_inputs, n_terms, n_hinges;
     size_t width; /* their sum */
-    Bend bends[MOST_BENDS];
-    Quantity terms[MOST_BENDS];   /* the different products among the bends */
-    double spans[2 * MOST_BENDS]; /* of the terms, then the bends, over the sample */
-    double lows[2 * MOST_BENDS];
+    Hinge hinges[MOST_HINGES];
+    Quantity terms[MOST_HINGES];   /* the different products among the bends */
+    double spans[2 * MOST_HINGES]; /* of the terms, then the bends, over the sample */
+    double lows[2 * MOST_HINGES];
 } Features;
 
 /* Complete FEATURES, whose bends are set. */
@@ -18,14 +18,14 @@ void features_prepare(Features *features, const Sample *sample);
 /* A saved fit: doubles, read from the front. */
 typedef struct {
     const double *next, *end;
-} Tape;
+} StateReader;
 
 /* False unless the tape has another number, from LOW to HIGH. */
-bool tape_read(Tape *tape, double low, double high, double *number);
+bool reader_read(StateReader *reader, double low, double high, double *number);
 
 /* Append the bends to STATE, an array of doubles; or read them back and prepare the features. */
 void features_save(const Features *features, GArray *state);
-bool features_load(Features *features, const Sample *sample, Tape *tape);
+bool features_load(Features *features, const Sample *sample, StateReader *reader);
 
 /* A new matrix with the features of the COUNT ROWS of X. Free with g_free(). */
 double *features_of(const Features *features, const double *x, const size_t *rows, size_t count);

@@ -1,6 +1,6 @@
 libcore_a_SOURCES += \
-	%D%/bends.c \
-	%D%/bends.h \
+	%D%/hinges.c \
+	%D%/hinges.h \
 	%D%/blas.h \
 	%D%/bottleneck.c \
 	%D%/bottleneck.h \
@@ -10,8 +10,8 @@ libcore_a_SOURCES += \
 	%D%/cholesky.h \
 	%D%/classifier.c \
 	%D%/classifier.h \
-	%D%/committee.c \
-	%D%/committee.h \
+	%D%/ensemble.c \
+	%D%/ensemble.h \
 	%D%/covariance.c \
 	%D%/covariance.h \
 	%D%/extent.c \

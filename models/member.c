@@ -11,7 +11,7 @@ enum {
     TRAINING_ROWS = 500, /* that terms and the first hyperparameters are found on */
     CELL_ROWS = 512,
     FIRST_EVALUATIONS = 24,
-    KEPT_ROWS = 40000 /* a committee with more rows in all rebuilds a cell to get its variances */
+    KEPT_ROWS = 40000 /* an ensemble with more rows in all rebuilds a cell to get its variances */
 };
 
 struct Member {
@@ -106,9 +106,10 @@ static void make_cells(Member *member, Gp *gp)
         weights[j] = pow(gp_length(gp, j), -2);
     /* A term's weight is shared out among its factors. */
     const Features *features = &member->features;
-    for (size_t f = 0; f < features->n_terms + features->n_bends; f++) {
-        const Quantity *term = f < features->n_terms ? &features->terms[f]
-                                                     : &features->bends[f - features->n_terms].term;
+    for (size_t f = 0; f < features->n_terms + features->n_hinges; f++) {
+        const Quantity *term = f < features->n_terms
+                                   ? &features->terms[f]
+                                   : &features->hinges[f - features->n_terms].term;
         for (size_t i = 0; i < term->size; i++)
             weights[term->inputs[i]] += pow(gp_length(gp, sample->width + f), -2) / term->size;
     }
@@ -147,7 +148,7 @@ static void discover(Member *member, const size_t *rows, size_t count)
     training.count = count;
     training.x = x;
     training.y = y;
-    member->features.n_bends = bends_discover(&training, member->features.bends);
+    member->features.n_hinges = hinges_discover(&training, member->features.hinges);
     features_prepare(&member->features, member->sample);
 }
 
@@ -218,30 +219,30 @@ void member_save(const Member *member, GArray *state)
     g_array_append_vals(state, member->hyper, (member->rows.count + 1) * member->n_hyper);
 }
 
-static bool load_hyper(Tape *tape, double *hyper, size_t count)
+static bool load_hyper(StateReader *reader, double *hyper, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!tape_read(tape, -100, 100, &hyper[i]))
+        if (!reader_read(reader, -100, 100, &hyper[i]))
             return false;
     return true;
 }
 
-static bool load_base(Member *member, Tape *tape)
+static bool load_base(Member *member, StateReader *reader)
 {
     double present;
-    return tape_read(tape, 0, 1, &present) &&
-           (!present || (member->base = bottleneck_load(member->sample, tape)));
+    return reader_read(reader, 0, 1, &present) &&
+           (!present || (member->base = bottleneck_load(member->sample, reader)));
 }
 
-Member *member_load(const Sample *sample, size_t index, size_t count, Tape *tape)
+Member *member_load(const Sample *sample, size_t index, size_t count, StateReader *reader)
 {
     Member *member = member_new(sample, index, count);
-    if (load_base(member, tape) && features_load(&member->features, sample, tape)) {
+    if (load_base(member, reader) && features_load(&member->features, sample, reader)) {
         g_autoptr(Gp) gp = new_process(member, NULL);
         double *hyper = gp_hyperparameters(gp, &member->n_hyper);
-        if (load_hyper(tape, hyper, member->n_hyper)) {
+        if (load_hyper(reader, hyper, member->n_hyper)) {
             make_cells(member, gp);
-            if (load_hyper(tape, cell_hyper(member, 0), member->rows.count * member->n_hyper))
+            if (load_hyper(reader, cell_hyper(member, 0), member->rows.count * member->n_hyper))
                 return member;
         }
     }
@@ -298,8 +299,8 @@ void member_add_covariance(const Member *member, const double *x, size_t count, 
     }
 }
 
-const Bend *member_bends(const Member *member, size_t *count)
+const Hinge *member_hinges(const Member *member, size_t *count)
 {
-    *count = member->features.n_bends;
-    return member->features.bends;
+    *count = member->features.n_hinges;
+    return member->features.hinges;
 }

@@ -1,4 +1,4 @@
-/* One member of the automatic model's committee: discovered terms, given with the inputs to a
+/* One member of the automatic model's ensemble: discovered terms, given with the inputs to a
  * Gaussian process. Beyond some hundreds of rows it cuts the space into cells with a process each,
  * so that time and memory grow in proportion to the rows. */
 #pragma once
@@ -29,7 +29,7 @@ Member *member_fit(const Sample *sample, size_t index, size_t count, Bottleneck 
 /* Append what the fit found to STATE, an array of doubles, or take it back for the same sample.
  * Loading returns NULL if the tape does not hold such a member. */
 void member_save(const Member *member, GArray *state);
-Member *member_load(const Sample *sample, size_t index, size_t count, Tape *tape);
+Member *member_load(const Sample *sample, size_t index, size_t count, StateReader *reader);
 
 void member_free(Member *member);
 
@@ -43,4 +43,4 @@ void member_predict(const Member *member, const double *x, size_t count, double 
 void member_add_covariance(const Member *member, const double *x, size_t count, double *out,
                            double *noise);
 
-const Bend *member_bends(const Member *member, size_t *count);
+const Hinge *member_hinges(const Member *member, size_t *count);

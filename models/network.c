@@ -135,7 +135,7 @@ typedef struct {
     size_t *rows;   /* by group */
     GArray *pieces; /* of Piece */
     size_t piece, within;
-} Deck;
+} BatchSampler;
 
 typedef struct {
     size_t first, count;
@@ -153,42 +153,42 @@ static int compare_groups(const void *left, const void *right, void *data)
     return (a > b) - (a < b);
 }
 
-static void deck_fill(Deck *deck, size_t member)
+static void sampler_fill(BatchSampler *sampler, size_t member)
 {
-    const NetworkData *data = deck->data;
+    const NetworkData *data = sampler->data;
     for (size_t i = 0; i < data->rows; i++)
         if (data->fold[i] != member)
-            deck->rows[deck->count++] = i;
-    if (!deck->count)
-        deck->rows[deck->count++] = 0;
-    qsort_r(deck->rows, deck->count, sizeof(size_t), compare_groups, (void *)data);
-    for (size_t first = 0, end = 0; first < deck->count; first = end) {
-        while (end < deck->count &&
-               group_of(data, deck->rows[end]) == group_of(data, deck->rows[first]))
+            sampler->rows[sampler->count++] = i;
+    if (!sampler->count)
+        sampler->rows[sampler->count++] = 0;
+    qsort_r(sampler->rows, sampler->count, sizeof(size_t), compare_groups, (void *)data);
+    for (size_t first = 0, end = 0; first < sampler->count; first = end) {
+        while (end < sampler->count &&
+               group_of(data, sampler->rows[end]) == group_of(data, sampler->rows[first]))
             end++;
         for (size_t at = first; at < end; at += PIECE) {
             Piece piece = {at, MIN(PIECE, end - at), at == first ? end - first : 0};
-            g_array_append_val(deck->pieces, piece);
+            g_array_append_val(sampler->pieces, piece);
         }
     }
-    deck->piece = deck->pieces->len;
+    sampler->piece = sampler->pieces->len;
 }
 
-static size_t deck_next(Deck *deck)
+static size_t sampler_next(BatchSampler *sampler)
 {
-    Piece *pieces = (Piece *)deck->pieces->data;
-    if (deck->piece == deck->pieces->len) {
-        for (size_t i = 0; i < deck->pieces->len; i++)
+    Piece *pieces = (Piece *)sampler->pieces->data;
+    if (sampler->piece == sampler->pieces->len) {
+        for (size_t i = 0; i < sampler->pieces->len; i++)
             if (pieces[i].whole > PIECE)
-                gsl_ran_shuffle(deck->rng, deck->rows + pieces[i].first, pieces[i].whole,
+                gsl_ran_shuffle(sampler->rng, sampler->rows + pieces[i].first, pieces[i].whole,
                                 sizeof(size_t));
-        gsl_ran_shuffle(deck->rng, pieces, deck->pieces->len, sizeof *pieces);
-        deck->piece = 0;
+        gsl_ran_shuffle(sampler->rng, pieces, sampler->pieces->len, sizeof *pieces);
+        sampler->piece = 0;
     }
-    size_t row = deck->rows[pieces[deck->piece].first + deck->within++];
-    if (deck->within == pieces[deck->piece].count) {
-        deck->piece++;
-        deck->within = 0;
+    size_t row = sampler->rows[pieces[sampler->piece].first + sampler->within++];
+    if (sampler->within == pieces[sampler->piece].count) {
+        sampler->piece++;
+        sampler->within = 0;
     }
     return row;
 }
@@ -247,8 +247,8 @@ static Layer *train(const Network *network, const NetworkData *data, size_t memb
     g_autoptr(gsl_rng) rng = random_new(seed, member);
     g_autofree size_t *order = g_new(size_t, data->rows);
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
-    Deck deck = {.data = data, .rng = rng, .rows = order, .pieces = pieces};
-    deck_fill(&deck, member);
+    BatchSampler sampler = {.data = data, .rng = rng, .rows = order, .pieces = pieces};
+    sampler_fill(&sampler, member);
 
     size_t size = network->size, stride = size - INPUTS;
     Layer *weights = initial_weights(network, rng);
@@ -256,12 +256,12 @@ static Layer *train(const Network *network, const NetworkData *data, size_t memb
                      *square = g_new0(Layer, size);
     g_autofree float *x = g_new0(float, (BATCH * stride) + 1);
     /* More rows get fewer passes each, and need less decay to keep the fit smooth. */
-    size_t steps = (size_t)(70 * sqrt(deck.count));
-    double decay = 4 / sqrt(deck.count);
+    size_t steps = (size_t)(70 * sqrt(sampler.count));
+    double decay = 4 / sqrt(sampler.count);
     for (size_t step = 0; step < steps; step++) {
         size_t rows[BATCH];
         for (size_t r = 0; r < BATCH; r++) {
-            rows[r] = deck_next(&deck);
+            rows[r] = sampler_next(&sampler);
             memcpy(x + r * stride, data->x + rows[r] * data->width, data->width * sizeof *x);
         }
         Pass pass;

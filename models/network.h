@@ -1,4 +1,4 @@
-/* A committee of small neural networks, each with two hidden layers. Given logarithms as inputs,
+/* An ensemble of small neural networks, each with two hidden layers. Given logarithms as inputs,
  * a unit is a hinge on a product of powers, which is how the costs of a kernel combine; and a
  * prediction takes a fraction of a microsecond. The result depends on the seed alone. */
 #pragma once

@@ -1,8 +1,8 @@
 /* gpu-bench: the campaign's measurements that are not tuning. Each job prints CSV. */
 #pragma once
 
-#include "gpu/support.h"
-#include "gpu/timer.h"
+#include "backends/cuda/support.h"
+#include "backends/cuda/timer.h"
 
 #include <stdio.h>
 

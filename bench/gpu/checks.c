@@ -2,8 +2,8 @@
  * rows of "what, seen, expected, verdict" and fails if a verdict is "no". */
 #include "bench.h"
 
-#include "gpu/counters.h"
-#include "gpu/trace.h"
+#include "backends/cuda/counters.h"
+#include "backends/cuda/trace.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * "m, n, k, ms, GFLOP/s, GB/s". The data are those that the tuner measures on. */
 #include "bench.h"
 
-#include "gpu/smm_workload.h"
+#include "backends/smm/smm_workload.h"
 #include "kernel.h"
 
 #include <cublas_v2.h>

@@ -1,6 +1,6 @@
 #include "bench.h"
 
-#include "gpu/trace.h"
+#include "backends/cuda/trace.h"
 
 enum { WARM_LAUNCHES = 3, WARMING_MS = 200, ROWS_MS = 10 };
 

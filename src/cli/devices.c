@@ -1,8 +1,8 @@
 /* gpudse devices: the GPUs, whether their counters may be read, and which counters there are. */
 #include "config.h"
 
+#include "backends/cuda/absent.h"
 #include "cli/cli.h"
-#include "gpu/absent.h"
 
 static gboolean list_counters;
 static char *device, *chip;
@@ -17,8 +17,8 @@ static const GOptionEntry options[] = {
 
 #ifdef HAVE_CUDA
 
-#include "gpu/counters.h"
-#include "gpu/monitor.h"
+#include "backends/cuda/counters.h"
+#include "backends/cuda/monitor.h"
 
 #include <math.h>
 

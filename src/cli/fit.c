@@ -1,7 +1,7 @@
+#include "analysis/explanation.h"
 #include "cli/cli.h"
-#include "explore/fit/explanation.h"
 
-static Recipe given;
+static ModelSpec given;
 static gboolean effects_only;
 
 static const GOptionEntry options[] = {
@@ -15,13 +15,13 @@ static const GOptionEntry options[] = {
      NULL},
     {0}};
 
-static bool read_recipe(Recipe *recipe, GError **error)
+static bool read_spec(ModelSpec *spec, GError **error)
 {
     g_autoptr(GPtrArray) models = g_ptr_array_new();
     g_ptr_array_add(models, "auto");
     for (const char *const *model = regression_models; *model; model++)
         g_ptr_array_add(models, (char *)*model);
-    g_ptr_array_add(models, ROOFLINE_MODEL);
+    g_ptr_array_add(models, BOTTLENECK_MODEL);
     g_ptr_array_add(models, NULL);
     int model = cli_choice("--model", given.model, (const char *const *)models->pdata, error);
     if (model < 0)
@@ -30,32 +30,32 @@ static bool read_recipe(Recipe *recipe, GError **error)
         return error_usage(error, "give --model or --formula, not both");
     if (given.response && given.formula && *g_strchug(given.formula) != '~')
         return error_usage(error, "with --response, a formula starts at its '~'");
-    *recipe = given;
-    recipe->model = given.formula ? NULL : models->pdata[model];
+    *spec = given;
+    spec->model = given.formula ? NULL : models->pdata[model];
     return true;
 }
 
 static bool run(const Invocation *invocation, GError **error)
 {
-    Recipe recipe;
-    if (!read_recipe(&recipe, error))
+    ModelSpec spec;
+    if (!read_spec(&spec, error))
         return false;
-    recipe.seed = invocation->seed;
+    spec.seed = invocation->seed;
     g_autoptr(Study) study = study_open(invocation->arguments[0], STUDY_READ, error);
     g_autoptr(Runs) runs = study ? study_runs(study, RUNS_CURRENT, error) : NULL;
     if (!runs)
         return false;
     const Space *space = study_space(study);
-    g_autoptr(Predictor) predictor = predictor_fit(space, runs, &recipe, error);
-    if (!predictor) {
+    g_autoptr(Surrogate) surrogate = surrogate_fit(space, runs, &spec, error);
+    if (!surrogate) {
         g_prefix_error(error, "%s: ", study_path(study));
         return false;
     }
-    const char *model = recipe.formula ? "formula" : recipe.model;
-    g_autoptr(Explanation) explanation = explanation_new(space, runs, predictor, model, error);
+    const char *model = spec.formula ? "formula" : spec.model;
+    g_autoptr(Explanation) explanation = explanation_new(space, runs, surrogate, model, error);
     if (!explanation)
         return false;
-    predictor_store(predictor, study);
+    surrogate_store(surrogate, study);
     explanation_print(explanation, invocation->format, effects_only);
     return true;
 }

@@ -1,6 +1,6 @@
+#include "backends/smm/builtin.h"
 #include "cli/cli.h"
-#include "explore/table/table.h"
-#include "gpu/builtin.h"
+#include "optimise/table/table.h"
 
 enum { MOST_TOP = 1000000 };
 
@@ -34,13 +34,13 @@ static bool predict_points(const Invocation *invocation, Study *study, const Poi
         return error_usage(error, "%s applies to a table, not to whole points",
                            given.top ? "--top" : "--format=c");
     g_autoptr(Runs) runs = study_runs(study, RUNS_CURRENT, error);
-    g_autoptr(Predictor) predictor =
-        runs ? predictor_of_study(study, runs, invocation->seed, error) : NULL;
-    if (!predictor)
+    g_autoptr(Surrogate) surrogate =
+        runs ? surrogate_of_study(study, runs, invocation->seed, error) : NULL;
+    if (!surrogate)
         return false;
     report_invalid(study_space(study), points);
     g_autofree Prediction *predictions = g_new(Prediction, points->count);
-    predictor_predict(predictor, points, predictions);
+    surrogate_predict(surrogate, points, predictions);
 
     Printer *printer = cli_point_printer(invocation, study_space(study));
     printer_column(printer, "predicted");

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "doe/two_level.h"
-#include "explore/design/sampling.h"
-#include "explore/guided.h"
+#include "optimise/guided.h"
+#include "optimise/sampling.h"
 
 enum { DESIGN_GUIDED = DESIGN_RANDOM + 1, MOST_CENTER = 1000, MOST_RESOLUTION = 10 };
 

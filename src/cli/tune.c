@@ -1,9 +1,9 @@
 #include "cli/cli.h"
 
 #include "base/error.h"
-#include "explore/focus.h"
-#include "explore/table/table.h"
-#include "explore/tune.h"
+#include "optimise/focus.h"
+#include "optimise/table/table.h"
+#include "optimise/tune.h"
 
 #include <math.h>
 

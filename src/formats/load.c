@@ -1,9 +1,9 @@
 /* Every kind of SPACE, translated to a space file's text. */
+#include "backends/smm/builtin.h"
 #include "formats/file.h"
 #include "formats/json.h"
 #include "formats/t1.h"
 #include "formats/table.h"
-#include "gpu/builtin.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,6 @@
 libcore_a_SOURCES += \
 	%D%/backend.c \
 	%D%/backend.h \
-	%D%/backends.c \
-	%D%/builds.c \
-	%D%/builds.h \
-	%D%/command.c \
 	%D%/coordinator.c \
 	%D%/crew.c \
 	%D%/crew.h \
@@ -21,21 +17,8 @@ libcore_a_SOURCES += \
 	%D%/process.h \
 	%D%/progress.c \
 	%D%/progress.h \
-	%D%/provenance.c \
-	%D%/provenance.h \
-	%D%/quoting.c \
-	%D%/quoting.h \
-	%D%/reading.c \
-	%D%/reading.h \
-	%D%/recipe.c \
-	%D%/recipe.h \
-	%D%/replay.c \
 	%D%/scratch.c \
 	%D%/scratch.h \
-	%D%/step.c \
-	%D%/step.h \
-	%D%/template.c \
-	%D%/template.h \
 	%D%/uplink.c \
 	%D%/uplink.h \
 	%D%/watch.c \

@@ -1,7 +1,7 @@
 #include "report/answer.h"
 
-#include "explore/fit/explanation.h"
-#include "explore/table/aggregate.h"
+#include "analysis/explanation.h"
+#include "optimise/table/aggregate.h"
 #include "report/html.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -61,7 +61,7 @@ static bool write_accuracy(Findings *findings, GString *html)
     const Runs *runs = findings->runs;
     const double *held_out = findings_held_out(findings);
     if (!held_out) {
-        html_append(html, "<p>There is no model: %s.</p>\n", findings->no_predictor->message);
+        html_append(html, "<p>There is no model: %s.</p>\n", findings->no_surrogate->message);
         return false;
     }
     Misses misses = misses_measure(held_out, runs->objective, runs->count);
@@ -135,10 +135,10 @@ static void write_best_point(Findings *findings, GString *html)
 }
 
 /* The geometric mean of the predictions for POINTS; not finite unless all are positive. */
-static double predicted_mean(const Predictor *predictor, const Points *points)
+static double predicted_mean(const Surrogate *surrogate, const Points *points)
 {
     g_autofree double *values = g_new(double, points->count);
-    predictor_mean(predictor, points, values);
+    surrogate_mean(surrogate, points, values);
     double sum = 0;
     for (size_t i = 0; i < points->count; i++)
         sum += log(values[i]);
@@ -170,17 +170,17 @@ static void write_aggregate(Findings *findings, const ParameterTable *table, GSt
                 findings->ranking->relative ? "geometric" : "arithmetic");
     write_point(findings, html, points_row(table->points, 0), findings->space->n_problem);
     g_string_append(html, "</p>\n");
-    g_autoptr(Evidence) evidence = evidence_new(findings->space, findings->runs);
-    size_t ties = aggregate_ties(evidence);
+    g_autoptr(Observations) observations = observations_new(findings->space, findings->runs);
+    size_t ties = aggregate_ties(observations);
     if (ties > 1)
         html_append(html, "<p><b>The leaders cannot be told apart:</b> %zu points tie.</p>\n",
                     ties);
-    if (!findings_predictor(findings))
+    if (!findings_surrogate(findings))
         return;
     g_autoptr(gsl_rng) rng = random_new(findings->seed, 0);
     g_autoptr(Points) drawn = space_draw(findings->space, NULL, DRAWN, NULL, rng);
-    double best = predicted_mean(findings->predictor, table->points);
-    double usual = predicted_mean(findings->predictor, drawn);
+    double best = predicted_mean(findings->surrogate, table->points);
+    double usual = predicted_mean(findings->surrogate, drawn);
     if (!(best > 0 && usual > 0))
         return;
     g_string_append(html, "<p>The model puts it at <b>");

@@ -26,8 +26,8 @@ void findings_free(Findings *findings)
         return;
     parameter_table_free(findings->table);
     g_clear_error(&findings->no_table);
-    predictor_free(findings->predictor);
-    g_clear_error(&findings->no_predictor);
+    surrogate_free(findings->surrogate);
+    g_clear_error(&findings->no_surrogate);
     g_free(findings->held_out);
     effects_free(findings->effects);
     ranking_free(findings->ranking);
@@ -43,18 +43,18 @@ const Effects *findings_effects(Findings *findings)
     return findings->effects->count ? findings->effects : NULL;
 }
 
-const Predictor *findings_predictor(Findings *findings)
+const Surrogate *findings_surrogate(Findings *findings)
 {
-    if (!findings->predictor && !findings->no_predictor)
-        findings->predictor = predictor_of_study(findings->study, findings->runs, findings->seed,
-                                                 &findings->no_predictor);
-    return findings->predictor;
+    if (!findings->surrogate && !findings->no_surrogate)
+        findings->surrogate = surrogate_of_study(findings->study, findings->runs, findings->seed,
+                                                 &findings->no_surrogate);
+    return findings->surrogate;
 }
 
 const double *findings_held_out(Findings *findings)
 {
-    if (!findings->held_out && findings_predictor(findings))
-        findings->held_out = predictor_held_out(findings->predictor);
+    if (!findings->held_out && findings_surrogate(findings))
+        findings->held_out = surrogate_held_out(findings->surrogate);
     return findings->held_out;
 }
 

@@ -1,9 +1,9 @@
 /* What a report knows about a study. The costly parts are worked out when first asked for. */
 #pragma once
 
-#include "explore/fit/effects.h"
-#include "explore/search/ranking.h"
-#include "explore/table/table.h"
+#include "analysis/effects.h"
+#include "dataset/ranking.h"
+#include "optimise/table/table.h"
 
 typedef struct {
     Study *study;
@@ -16,8 +16,8 @@ typedef struct {
 
     Effects *effects;
     double *held_out;
-    Predictor *predictor;
-    GError *no_predictor;
+    Surrogate *surrogate;
+    GError *no_surrogate;
     ParameterTable *table;
     GError *no_table;
 } Findings;
@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
 
 /* Each is NULL if the runs are too few for it. */
 const Effects *findings_effects(Findings *findings);
-const Predictor *findings_predictor(Findings *findings);
+const Surrogate *findings_surrogate(Findings *findings);
 const double *findings_held_out(Findings *findings);
 const ParameterTable *findings_table(Findings *findings);
 

@@ -194,7 +194,7 @@ static void sketch_pair(const Findings *findings, Sketch *sketch, const Effect *
 static bool sketch_interactions(Findings *findings, Sketch *sketch)
 {
     g_autoptr(GPtrArray) pairs = strongest(findings, 2, MOST_INTERACTIONS);
-    if (!pairs->len || !findings_predictor(findings))
+    if (!pairs->len || !findings_surrogate(findings))
         return false;
     /* Beside the strongest pair, one of a tenth its size would only show the noise of averaging. */
     const Effect **effects = (const Effect **)pairs->pdata;
@@ -205,7 +205,7 @@ static bool sketch_interactions(Findings *findings, Sketch *sketch)
     if (!points->count)
         return false;
     g_autofree double *values = g_new(double, points->count);
-    predictor_mean(findings->predictor, points, values);
+    surrogate_mean(findings->surrogate, points, values);
 
     int width = sketch_panels(sketch, pairs->len, 2, 290);
     sketch_columns(sketch, "pair", "x", "line", "mean", NULL);

@@ -1,5 +1,5 @@
 /* From a space file's text to a Space. */
-#include "gpu/builtin.h"
+#include "backends/smm/builtin.h"
 #include "space/internals.h"
 
 static const char *const sections[] = {"parameters", "problem", "derived", "constraints",

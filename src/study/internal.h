@@ -1,7 +1,7 @@
 /* What the files of this folder share. */
 #pragma once
 
-#include "study/objective.h"
+#include "dataset/objective.h"
 #include "study/study.h"
 
 #include <sqlite3.h>

@@ -4,8 +4,6 @@ libcore_a_SOURCES += \
 	%D%/import.c \
 	%D%/import.h \
 	%D%/internal.h \
-	%D%/objective.c \
-	%D%/objective.h \
 	%D%/queue.c \
 	%D%/revisions.c \
 	%D%/runs.c \

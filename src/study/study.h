@@ -2,8 +2,7 @@
  * gpudse-study(5) describes the schema. Every error names the file. */
 #pragma once
 
-#include "base/status.h"
-#include "space/space.h"
+#include "dataset/runs.h"
 
 typedef struct Study Study;
 
@@ -85,20 +84,6 @@ int64_t study_last_run(const Study *study);
 /* Mark a run as lost to the machine: it no longer counts, and its point is pending again. */
 bool study_drop_run(Study *study, int64_t id, GError **error);
 
-/* Runs in measuring order. One that lacks the present objective counts as no_result. */
-typedef struct {
-    size_t count;
-    size_t left_out; /* the study's runs outside the scope */
-    Points *points;
-    RunStatus *status;
-    int64_t *id;
-    int *revision;
-    double *seconds;
-    double *objective; /* in its own units; NaN unless the run is ok */
-    char **names;      /* of the metrics, the objective's first; NULL-terminated */
-    Points *metrics;   /* a row per run; NaN where there is none */
-} Runs;
-
 typedef enum {
     RUNS_CURRENT, /* this revision's runs of points that are still in the space */
     RUNS_EARLIER, /* all the others */
@@ -106,15 +91,6 @@ typedef enum {
 } RunScope;
 
 Runs *study_runs(Study *study, RunScope scope, GError **error);
-void runs_free(Runs *runs);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runs, runs_free)
-
-/* A new array with each run's value of RESPONSE, which is a metric or an expression, or NULL for
- * the objective. NaN unless the run is ok. */
-double *runs_response(const Runs *runs, const Space *space, const char *response, GError **error);
-
-/* The objective as a heading: its metric's plain name, or the expression. */
-const char *objective_name(const Space *space);
 
 /* Everything kept about one run besides its metrics. */
 typedef struct {

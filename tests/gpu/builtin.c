@@ -1,8 +1,8 @@
 /* The built-in spaces. */
 #include "../support/unit.h"
 
-#include "gpu/builtin.h"
-#include "gpu/smm_section.h"
+#include "backends/smm/builtin.h"
+#include "backends/smm/smm_section.h"
 
 static Space *load(const char *name)
 {

@@ -1,8 +1,8 @@
 /* Users' kernels through the real NVRTC, which needs no GPU. */
 #include "../support/unit.h"
 
+#include "backends/cuda/cuda_program.h"
 #include "formats/file.h"
-#include "gpu/cuda_program.h"
 
 /* The stencil example at POINT, with PREFIX in front of its source. */
 static Program *build(int capability, const char *at, const char *prefix, GError **error)

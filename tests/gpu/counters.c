@@ -1,7 +1,7 @@
 /* Counter names against the real CUPTI, whose host calls need no GPU. */
 #include "../support/unit.h"
 
-#include "gpu/counter_set.h"
+#include "backends/cuda/counter_set.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -18,13 +18,13 @@ tests_kernels_driver_libnvidia_ml_la_CFLAGS = -std=c11 $(WARNINGS)
 tests_kernels_driver_libnvidia_ml_la_LDFLAGS = -rpath $(TEST_DRIVER_DIR) -version-number 1
 tests_kernels_driver_libnvidia_ml_la_LIBADD = $(DEPS_LIBS)
 
-check_PROGRAMS += %D%/compile.test %D%/counters.test %D%/rig.test %D%/multiply
+check_PROGRAMS += %D%/compile.test %D%/counters.test %D%/harness.test %D%/multiply
 %C%_compile_test_SOURCES = %D%/compile.c
 %C%_counters_test_SOURCES = %D%/counters.c
-%C%_rig_test_SOURCES = %D%/rig.c
-%C%_rig_test_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DRIVER_CPPFLAGS)
+%C%_harness_test_SOURCES = %D%/harness.c
+%C%_harness_test_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DRIVER_CPPFLAGS)
 %C%_multiply_SOURCES = %D%/multiply.c tests/kernels/trial.c
 %C%_multiply_LDADD = $(KERNEL_TEST_LIBS)
-TESTS += %D%/compile.test %D%/counters.test %D%/rig.test %D%/backends.bats
+TESTS += %D%/compile.test %D%/counters.test %D%/harness.test %D%/backends.bats
 LONG_TESTS += %D%/faults.bats %D%/kernels.bats
 endif

@@ -1,10 +1,10 @@
 /* When timing stops, and how elements are converted. */
 #include "../support/unit.h"
 
+#include "backends/kernel/element.h"
+#include "backends/kernel/samples.h"
+#include "backends/kernel/settings.h"
 #include "base/random.h"
-#include "gpu/element.h"
-#include "gpu/samples.h"
-#include "gpu/settings.h"
 
 #include <gsl/gsl_randist.h>
 

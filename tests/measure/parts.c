@@ -1,5 +1,5 @@
 /* The store of builds, and the progress line. */
-#include "measure/builds.h"
+#include "backends/command/builds.h"
 #include "measure/progress.h"
 #include "measure/scratch.h"
 #include "tests/support/unit.h"

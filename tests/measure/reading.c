@@ -1,4 +1,4 @@
-#include "measure/reading.h"
+#include "backends/command/reading.h"
 
 #include "tests/support/unit.h"
 

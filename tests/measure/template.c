@@ -1,4 +1,4 @@
-#include "measure/template.h"
+#include "backends/command/template.h"
 
 #include "measure/process.h"
 #include "tests/support/unit.h"

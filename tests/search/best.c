@@ -1,6 +1,6 @@
 /* The search for one problem's optimum, on made-up responses whose optimum is known. */
-#include "explore/search/neighbours.h"
-#include "explore/strategy.h"
+#include "optimise/search/neighbours.h"
+#include "optimise/strategy.h"
 #include "tests/search/fixture.h"
 
 enum { SEEDS = 5 };
@@ -69,20 +69,20 @@ static void measure(Runs *runs, const Points *points, Response response)
 }
 
 /* Search to the end, checking that each proposal is new, valid and as wide as asked. */
-static Runs *search(Situation situation, Response response)
+static Runs *search(SearchContext context, Response response)
 {
-    Runs *runs = fixture_runs(situation.space);
-    situation.runs = runs;
-    situation.taken = runs->points;
+    Runs *runs = fixture_runs(context.space);
+    context.runs = runs;
+    context.taken = runs->points;
     void *state = strategy_best.open();
-    while (runs->count < situation.budget) {
+    while (runs->count < context.budget) {
         size_t before = runs->count;
-        g_autoptr(Points) batch = strategy_best.propose(state, &situation, NULL);
-        assert_in_range(batch->count, MIN(MAX(situation.width, 1), situation.budget - before),
-                        situation.budget - before);
+        g_autoptr(Points) batch = strategy_best.propose(state, &context, NULL);
+        assert_in_range(batch->count, MIN(MAX(context.width, 1), context.budget - before),
+                        context.budget - before);
         measure(runs, batch, response);
         for (size_t i = before; i < runs->count; i++) {
-            assert_true(space_valid(situation.space, points_row(runs->points, i)));
+            assert_true(space_valid(context.space, points_row(runs->points, i)));
             assert_int_equal(points_find(runs->points, points_row(runs->points, i)), i);
         }
     }
@@ -91,11 +91,11 @@ static Runs *search(Situation situation, Response response)
 }
 
 /* The least size of a response found, averaged over seeds. */
-static double reached(Situation situation, Response response)
+static double reached(SearchContext context, Response response)
 {
     double sum = 0;
-    for (situation.seed = 0; situation.seed < SEEDS; situation.seed++) {
-        g_autoptr(Runs) runs = search(situation, response);
+    for (context.seed = 0; context.seed < SEEDS; context.seed++) {
+        g_autoptr(Runs) runs = search(context, response);
         double least = INFINITY;
         for (size_t i = 0; i < runs->count; i++)
             least = fmin(least, fabs(runs->objective[i]));
@@ -116,25 +116,25 @@ static Runs *random_runs(const Space *space, size_t count, Response response)
 TEST(finds_the_bottom_of_a_bowl_singly_or_in_batches)
 {
     g_autoptr(Space) space = fixture_space(GRID);
-    assert_near(reached((Situation){.space = space, .budget = 40}, bowl), 1, 0.06);
-    assert_near(reached((Situation){.space = space, .budget = 50}, shifted_bowl), 0, 0.06);
-    assert_near(reached((Situation){.space = space, .budget = 56, .width = 8}, bowl), 1, 0.06);
+    assert_near(reached((SearchContext){.space = space, .budget = 40}, bowl), 1, 0.06);
+    assert_near(reached((SearchContext){.space = space, .budget = 50}, shifted_bowl), 0, 0.06);
+    assert_near(reached((SearchContext){.space = space, .budget = 56, .width = 8}, bowl), 1, 0.06);
 }
 
 TEST(maximising_a_speed_is_minimising_its_time)
 {
     g_autoptr(Space) least = fixture_space(GRID);
     g_autoptr(Space) most = fixture_space(GRID "objective: {maximize: gain}\n");
-    g_autoptr(Runs) a = search((Situation){.space = least, .budget = 25}, bowl);
-    g_autoptr(Runs) b = search((Situation){.space = most, .budget = 25}, inverted_bowl);
+    g_autoptr(Runs) a = search((SearchContext){.space = least, .budget = 25}, bowl);
+    g_autoptr(Runs) b = search((SearchContext){.space = most, .budget = 25}, inverted_bowl);
     assert_memory_equal(a->points->values, b->points->values, 25 * 4 * sizeof(Value));
 }
 
 TEST(failures_teach_where_not_to_go)
 {
     g_autoptr(Space) space = fixture_space(GRID);
-    assert_near(reached((Situation){.space = space, .budget = 50}, limited), 1, 0.15);
-    g_autoptr(Runs) runs = search((Situation){.space = space, .budget = 40}, limited);
+    assert_near(reached((SearchContext){.space = space, .budget = 50}, limited), 1, 0.15);
+    g_autoptr(Runs) runs = search((SearchContext){.space = space, .budget = 40}, limited);
     size_t failed = 0;
     for (size_t i = 0; i < runs->count; i++)
         failed += runs->status[i] != RUN_OK;
@@ -146,7 +146,7 @@ TEST(spends_the_budget_when_there_is_nothing_to_learn)
     g_autoptr(Space) space = fixture_space("parameters: {a: 1..5, b: [x, y, z], c: [0, 1]}\n");
     const Response responses[] = {always_fails, constant};
     for (size_t i = 0; i < G_N_ELEMENTS(responses); i++) {
-        g_autoptr(Runs) runs = search((Situation){.space = space, .budget = 30}, responses[i]);
+        g_autoptr(Runs) runs = search((SearchContext){.space = space, .budget = 30}, responses[i]);
         assert_int_equal(runs->count, 30);
     }
 }
@@ -156,13 +156,14 @@ TEST(searches_a_space_too_large_to_list)
     g_autoptr(Space) space =
         fixture_space("parameters: {a: 1..1000, b: 1..1000, c: 1..1000, d: 1..1000}\n"
                       "constraints: [a <= b]\n");
-    assert_near(reached((Situation){.space = space, .budget = 60}, wide_bowl), 1, 0.1);
+    assert_near(reached((SearchContext){.space = space, .budget = 60}, wide_bowl), 1, 0.1);
 }
 
 TEST(goes_on_past_the_points_that_one_model_holds)
 {
     g_autoptr(Space) space = fixture_space(GRID);
-    g_autoptr(Runs) runs = search((Situation){.space = space, .budget = 450, .width = 150}, bowl);
+    g_autoptr(Runs) runs =
+        search((SearchContext){.space = space, .budget = 450, .width = 150}, bowl);
     assert_true(points_find(runs->points, (Value[]){3, 7, 5, 10}) >= 0);
 }
 
@@ -172,8 +173,9 @@ TEST(a_source_with_other_columns_halves_the_runs)
     g_autoptr(Space) theirs =
         fixture_space("parameters: {extra: 1..2, d: 1..12, c: 1..12, b: 1..12, a: 1..12}\n");
     g_autoptr(Runs) runs = random_runs(theirs, 60, other_bowl);
-    Situation warm = {.space = space, .budget = 10, .prior_space = theirs, .prior_runs = runs};
-    assert_true(reached(warm, bowl) <= reached((Situation){.space = space, .budget = 20}, bowl));
+    SearchContext warm = {.space = space, .budget = 10, .prior_space = theirs, .prior_runs = runs};
+    assert_true(reached(warm, bowl) <=
+                reached((SearchContext){.space = space, .budget = 20}, bowl));
 }
 
 TEST(a_misleading_source_costs_a_few_runs)
@@ -182,7 +184,8 @@ TEST(a_misleading_source_costs_a_few_runs)
     const Response sources[] = {inverted_bowl, scrambled, constant};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         g_autoptr(Runs) runs = random_runs(space, 40, sources[i]);
-        Situation misled = {.space = space, .budget = 48, .prior_space = space, .prior_runs = runs};
+        SearchContext misled = {
+            .space = space, .budget = 48, .prior_space = space, .prior_runs = runs};
         assert_near(reached(misled, bowl), 1, 0.06);
     }
 }

@@ -1,6 +1,6 @@
 /* The order of measured points, their ties, and which are measured again. */
-#include "explore/search/ranking.h"
-#include "explore/search/confirm.h"
+#include "dataset/ranking.h"
+#include "optimise/confirm.h"
 #include "tests/search/fixture.h"
 
 #include <gsl/gsl_randist.h>

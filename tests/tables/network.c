@@ -50,7 +50,7 @@ static double error_in_differences(const Network *network)
     return sum / ROWS;
 }
 
-TEST(learns_a_bend_despite_outliers)
+TEST(learns_a_hinge_despite_outliers)
 {
     Rows rows;
     NetworkData data = draw(&rows, 1);
@@ -116,7 +116,7 @@ TEST(one_row_without_inputs_is_predicted_as_itself)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(learns_a_bend_despite_outliers),
+        cmocka_unit_test(learns_a_hinge_despite_outliers),
         cmocka_unit_test(groups_keep_their_levels_out_of_the_differences),
         cmocka_unit_test(classifies),
         cmocka_unit_test(a_member_never_sees_its_fold_and_threads_change_nothing),

@@ -1,5 +1,5 @@
 /* The fuzzers link the readers alone, with no built-in spaces. */
-#include "gpu/builtin.h"
+#include "backends/smm/builtin.h"
 
 char *builtin_space(const char *name G_GNUC_UNUSED)
 {

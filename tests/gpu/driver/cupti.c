@@ -3,7 +3,7 @@
  * take. Counter i of a range reads i + 1000 for each launch in one pass of it. */
 #include "config.h"
 
-#include "gpu/cupti_library.h"
+#include "backends/cuda/cupti_library.h"
 #include "script.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 /* A stand-in NVML that follows the script. */
-#include "gpu/nvml_calls.h"
+#include "backends/cuda/nvml_calls.h"
 #include "script.h"
 
 enum {

@@ -1,0 +1,178 @@
+#include "backends/cuda/timer.h"
+
+#include "backends/cuda/support.h"
+#include "backends/cuda/trace.h"
+
+#include <math.h>
+
+/* More than the host takes to queue a launch and its two events. */
+enum { QUEUEING_MICROSECONDS = 15 };
+
+static double now_ms(void)
+{
+    return (double)g_get_monotonic_time() / G_TIME_SPAN_MILLISECOND;
+}
+
+/* Sum the records of each of COUNT launches, less those of what prepared it. */
+static bool sum_records(const GArray *records, const Work *work, size_t count, double *ms,
+                        double *carveout, GError **error)
+{
+    int each = (int)(records->len / count);
+    int own = work->kernels ? work->kernels : each - work->cold;
+    if (each * count != records->len || own < 1 || own + work->cold > each)
+        return error_fail(error, "CUPTI recorded %u kernels for %zu launches", records->len, count);
+    for (size_t i = 0; i < count; i++) {
+        ms[i] = 0;
+        for (int j = each - own; j < each; j++) {
+            const KernelRecord *record = &g_array_index(records, KernelRecord, i * each + j);
+            if (record->start == 0 || record->end < record->start)
+                return error_fail(error, "CUPTI recorded a kernel without its time");
+            ms[i] += (double)(record->end - record->start) * 1e-6;
+            *carveout = record->carveout / 1024.0;
+        }
+    }
+    return true;
+}
+
+static bool time_by_trace(Gpu *gpu, const Work *work, size_t count, double *ms, double *carveout,
+                          GError **error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!gpu_prepare(gpu, work, error) || !work->launch(gpu, work->data, error))
+            return false;
+    g_autoptr(GArray) records = gpu_wait(gpu, error) ? trace_take(error) : NULL;
+    return records && sum_records(records, work, count, ms, carveout, error);
+}
+
+static bool time_by_events(Gpu *gpu, const Work *work, size_t count, double *ms, GError **error)
+{
+    g_autofree CUevent *events = g_new0(CUevent, 2 * count);
+    CUstream stream = gpu->current->stream;
+    bool timed = true;
+    for (size_t i = 0; timed && i < 2 * count; i++)
+        timed = CUDA(error, cuEventCreate, &events[i], CU_EVENT_DEFAULT);
+    /* With a head start for the host, the GPU never waits for a launch between two events. */
+    timed = timed && support_delay(gpu, (int)count * QUEUEING_MICROSECONDS, error);
+    for (size_t i = 0; timed && i < count; i++)
+        timed = gpu_prepare(gpu, work, error) &&
+                CUDA(error, cuEventRecord, events[2 * i], stream) &&
+                work->launch(gpu, work->data, error) &&
+                CUDA(error, cuEventRecord, events[2 * i + 1], stream);
+    timed = timed && gpu_wait(gpu, error);
+    for (size_t i = 0; timed && i < count; i++) {
+        float elapsed = 0;
+        timed = CUDA(error, cuEventElapsedTime, &elapsed, events[2 * i], events[2 * i + 1]);
+        ms[i] = elapsed;
+    }
+    for (size_t i = 0; i < 2 * count && events[i]; i++)
+        cuda.cuEventDestroy(events[i]);
+    return timed;
+}
+
+/* Start the trace afresh, without the kernels that came before. */
+static bool restart_trace(const Gpu *gpu, GError **error)
+{
+    g_autoptr(GArray) earlier =
+        gpu_wait(gpu, error) && trace_start(error) ? trace_take(error) : NULL;
+    return earlier != NULL;
+}
+
+bool timer_measure(Gpu *gpu, Timer timer, const Work *work, const StopRule *rule, Timing *timing,
+                   GError **error)
+{
+    if (timer == TIMER_EVENTS)
+        trace_stop();
+    else if (!restart_trace(gpu, error))
+        return false;
+
+    Samples samples;
+    samples.count = 0;
+    *timing = (Timing){.carveout = NAN};
+    double cost = 0;
+    size_t wanted;
+    while ((wanted = samples_wanted(&samples, rule, cost)) > 0) {
+        size_t dropped = samples.count == 0, count = dropped + wanted;
+        double ms[SAMPLES_MAX], started = now_ms();
+        if (timer == TIMER_EVENTS ? !time_by_events(gpu, work, count, ms, error)
+                                  : !time_by_trace(gpu, work, count, ms, &timing->carveout, error))
+            return false;
+        memcpy(samples.ms + samples.count, ms + dropped, wanted * sizeof *ms);
+        samples.count += wanted;
+        cost = fmax(samples_median(&samples), (now_ms() - started) / (double)count);
+    }
+    timing->ms = samples_median(&samples);
+    timing->noise = samples_noise(&samples);
+    timing->launches = samples.count;
+    return true;
+}
+
+bool timer_choose(Gpu *gpu, Timer *timer, GError **error)
+{
+    const char *asked = g_getenv("GPUDSE_TIMER");
+    if (asked && *asked) {
+        *timer = g_str_equal(asked, "events") ? TIMER_EVENTS : TIMER_CUPTI;
+        return *timer == TIMER_EVENTS || g_str_equal(asked, "cupti") ||
+               error_usage(error, "GPUDSE_TIMER must be cupti or events, not '%s'", asked);
+    }
+    g_autoptr(GError) cause = NULL;
+    Timing timing;
+    *timer = TIMER_CUPTI;
+    if (!timer_measure(gpu, *timer, &support_reference, &(StopRule){.noise = 1}, &timing, &cause)) {
+        notice("timing with CUDA events, since CUPTI cannot: %s", cause->message);
+        *timer = TIMER_EVENTS;
+    }
+    return true;
+}
+
+/* The energy count moves in steps, so the interval runs from one step to another. The first steps
+ * still hold some of the time before the work began. */
+#define SETTLING_SHARE 0.25
+#define LONGEST_STEP_MS 2000.0
+#define POLL_MS 5.0
+#define LONGEST_QUEUE 500.0
+
+typedef struct {
+    double ms, millijoules;
+} Reading;
+
+/* Keep the GPU at WORK until the energy count moves after EARLIEST, and leave that step in *STEP.
+ */
+static bool work_until_step(Gpu *gpu, const Monitor *monitor, const Work *work, size_t batch,
+                            double earliest, Reading *step, GError **error)
+{
+    for (size_t late_polls = 0;;) {
+        double before = step->millijoules;
+        for (size_t i = 0; i < batch; i++)
+            if (!gpu_prepare(gpu, work, error) || !work->launch(gpu, work->data, error))
+                return false;
+        if (!monitor_energy(monitor, &step->millijoules, error))
+            return false;
+        step->ms = now_ms();
+        if (!gpu_wait(gpu, error))
+            return false;
+        if (step->ms >= earliest && step->millijoules > before)
+            return true;
+        if (step->ms > earliest + LONGEST_STEP_MS && late_polls++ > 0)
+            return error_fail(error, "NVML's energy count does not move");
+    }
+}
+
+bool timer_measure_power(Gpu *gpu, const Monitor *monitor, const Work *work, double ms,
+                         double seconds, double *watts, GError **error)
+{
+    trace_stop(); /* tracing leaves gaps between the kernels */
+    Work repeated = *work;
+    repeated.cold = false;
+    size_t batch = (size_t)fmin(ceil(POLL_MS / ms), LONGEST_QUEUE);
+    double span = 1000 * seconds;
+    Reading start;
+    if (!monitor_energy(monitor, &start.millijoules, error) ||
+        !work_until_step(gpu, monitor, &repeated, batch, now_ms() + SETTLING_SHARE * span, &start,
+                         error))
+        return false;
+    Reading end = start;
+    if (!work_until_step(gpu, monitor, &repeated, batch, start.ms + span, &end, error))
+        return false;
+    *watts = (end.millijoules - start.millijoules) / (end.ms - start.ms);
+    return true;
+}

@@ -1,0 +1,46 @@
+/* One entry of the arguments: list of a cuda: section. */
+#pragma once
+
+#include "backends/kernel/element.h"
+#include "space/space.h"
+
+enum { MOST_LANES = 16 };
+
+/* What a buffer holds: a file's bytes, or numbers drawn from [low, low + width). */
+typedef struct {
+    bool given;
+    double low, width;
+    const Node *file; /* or NULL */
+    GBytes *bytes;    /* of the file, once cuda_files_load() has read it */
+} Contents;
+
+typedef struct {
+    const char *name;
+    ElementType type;
+    int lanes;   /* 4 for float4 */
+    Expr *value; /* of a scalar; NULL for a buffer */
+    Expr *count; /* of a buffer; NULL if its file decides */
+    Contents fill;
+    Contents expect;
+    bool output;
+    bool restore;
+    bool passed; /* to the kernel */
+    bool symbol; /* copied into the variable of its name */
+} Argument;
+
+/* An argument's value or size at one point. */
+typedef struct {
+    size_t elements; /* lanes included */
+    size_t bytes;
+    ElementBits scalar[MOST_LANES]; /* laid out as the kernel takes it */
+} ArgumentValue;
+
+/* ARGUMENT borrows from NODE, and must be cleared even on failure. Expressions may use NAMES. */
+bool argument_read(const Node *node, const char *const *names, Argument *argument, GError **error);
+void argument_clear(Argument *argument);
+
+bool argument_evaluate(const Argument *argument, const Value *variables, ArgumentValue *value,
+                       GError **error);
+
+/* Compile the scalar NODE into *EXPR, which stays as it is if NODE is NULL. */
+bool node_read_expr(const Node *node, const char *const *names, Expr **expr, GError **error);

@@ -1,0 +1,8 @@
+libcore_a_SOURCES += \
+	%D%/argument.c \
+	%D%/argument.h \
+	%D%/element.h \
+	%D%/samples.c \
+	%D%/samples.h \
+	%D%/settings.c \
+	%D%/settings.h

@@ -1,0 +1,3 @@
+libcore_a_SOURCES += \
+	%D%/backends.c \
+	%D%/replay.c

@@ -1,0 +1,34 @@
+/* Measured points in order of merit, and how sure that order is. */
+#pragma once
+
+#include "dataset/runs.h"
+
+/* One distinct point. Values are in the objective's own units. */
+typedef struct {
+    const Value *point; /* a row of the runs */
+    size_t runs;        /* that succeeded */
+    double median;
+    double lower; /* a 95% confidence interval of the median; NaN while the noise is unknown */
+    double upper;
+    bool tied; /* noise could explain its distance from its problem's leader; true for the leader */
+} Standing;
+
+typedef struct {
+    size_t count;
+    Standing *standings; /* problem after problem, each with its leader first */
+    Points *problems;    /* those that have a standing */
+    size_t *first;       /* problem p has the standings from first[p] up to first[p + 1] */
+    /* The standard deviation between runs of one point, or NaN if none ran twice. It is a share of
+     * the value if RELATIVE, as it is when every value is positive. */
+    double noise;
+    bool relative;
+} Ranking;
+
+/* Rank the points of RUNS, which must outlive the ranking. A point has no standing if it never
+ * succeeded, ever gave a wrong result, or has failed as often as not since it first succeeded. */
+Ranking *ranking_new(const Space *space, const Runs *runs);
+void ranking_free(Ranking *ranking);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranking, ranking_free)
+
+/* How many points tie for the lead of row PROBLEM of the problems, the leader included. */
+size_t ranking_ties(const Ranking *ranking, size_t problem);

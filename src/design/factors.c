@@ -1,0 +1,151 @@
+#include "design/factors.h"
+
+Points *levels_in_order(const Space *space, size_t variable, const Points *values)
+{
+    bool declared = variable < space->n_parameters && space->parameters[variable].categorical;
+    const Points *all = declared ? space->parameters[variable].levels : NULL;
+    Points *levels = points_new(1);
+    for (size_t i = 0; declared && i < all->count; i++)
+        if (points_find(values, &all->values[i]) >= 0)
+            points_append(levels, &all->values[i]);
+    size_t placed = levels->count;
+    for (size_t i = 0; i < values->count; i++)
+        if (!declared || points_find(all, &values->values[i]) < 0)
+            points_append(levels, &values->values[i]);
+    points_sort(levels, placed);
+    points_find(levels, levels->values); /* builds the index */
+    return levels;
+}
+
+Factors *factors_new(const Space *space, const bool *varied, const Value *held)
+{
+    size_t width = space->n_parameters;
+    Factors *factors = g_new(Factors, 1);
+    *factors = (Factors){space, 0, g_new(Factor, width), g_new(Value, width)};
+    for (size_t i = 0; i < width; i++) {
+        const Points *levels = space->parameters[i].levels;
+        factors->held[i] = held ? held[i] : levels->values[0];
+        if (levels->count < 2 || (varied && !varied[i]))
+            continue;
+        factors->factor[factors->count++] =
+            (Factor){i, levels_in_order(space, i, levels), space->parameters[i].categorical};
+    }
+    return factors;
+}
+
+Factors *factors_of_problem(const Space *space, const Value *problem)
+{
+    g_autofree bool *varied = g_new(bool, space->n_parameters);
+    g_autofree Value *held = g_new(Value, space->n_parameters);
+    for (size_t i = 0; i < space->n_parameters; i++) {
+        varied[i] = !problem || i >= space->n_problem;
+        held[i] = varied[i] ? space->parameters[i].levels->values[0] : problem[i];
+    }
+    return factors_new(space, varied, held);
+}
+
+void factors_free(Factors *factors)
+{
+    if (!factors)
+        return;
+    for (size_t f = 0; f < factors->count; f++)
+        points_free(factors->factor[f].levels);
+    g_free(factors->factor);
+    g_free(factors->held);
+    g_free(factors);
+}
+
+double factors_combinations(const Factors *factors)
+{
+    double combinations = 1;
+    for (size_t f = 0; f < factors->count; f++)
+        combinations *= (double)factors->factor[f].levels->count;
+    return combinations;
+}
+
+size_t factor_rank(const Factor *factor, Value value)
+{
+    if (factor->categorical)
+        return (size_t)MAX(points_find(factor->levels, &value), 0);
+    size_t low = 0, high = factor->levels->count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (factor->levels->values[middle] < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void factors_encode(const Factors *factors, const Value *point, double *run)
+{
+    for (size_t f = 0; f < factors->count; f++)
+        run[f] = (double)factor_rank(&factors->factor[f], point[factors->factor[f].parameter]);
+}
+
+void factors_decode(const Factors *factors, const double *run, Value *point)
+{
+    memcpy(point, factors->held, factors->space->n_parameters * sizeof *point);
+    for (size_t f = 0; f < factors->count; f++)
+        point[factors->factor[f].parameter] = factors->factor[f].levels->values[(size_t)run[f]];
+}
+
+Points *runs_of_points(const Factors *factors, const Points *points)
+{
+    Points *runs = points_new(factors->count);
+    g_autofree double *run = g_new(double, factors->count);
+    for (size_t i = 0; i < points->count; i++) {
+        factors_encode(factors, points_row(points, i), run);
+        points_append(runs, run);
+    }
+    return runs;
+}
+
+Points *points_of_runs(const Factors *factors, const Points *runs)
+{
+    Points *points = points_new(factors->space->n_parameters);
+    for (size_t i = 0; i < runs->count; i++)
+        factors_decode(factors, points_row(runs, i),
+                       points_row(points, points_append(points, factors->held)));
+    return points;
+}
+
+/* Whether some parameter from FROM up to TO has a choice of levels and yet is held. */
+static bool holds_any(const Factors *factors, size_t from, size_t to)
+{
+    size_t held = 0;
+    for (size_t i = from; i < to; i++)
+        held += factors->space->parameters[i].levels->count > 1;
+    for (size_t f = 0; f < factors->count; f++)
+        held -= factors->factor[f].parameter >= from && factors->factor[f].parameter < to;
+    return held > 0;
+}
+
+/* Keep those of up to a million combinations of the factors' levels that are valid. */
+static Points *draw_by_rejection(const Factors *factors, size_t count, const Points *exclude,
+                                 gsl_rng *rng)
+{
+    const Space *space = factors->space;
+    size_t tries = (size_t)MIN(20 * factors_combinations(factors), 1e6 + 20 * (double)count);
+    Points *points = points_new(space->n_parameters);
+    g_autofree Value *point = g_memdup2(factors->held, space->n_parameters * sizeof *point);
+    for (size_t i = 0; i < tries && points->count < count; i++) {
+        for (const Factor *f = factors->factor; f < factors->factor + factors->count; f++)
+            point[f->parameter] = f->levels->values[gsl_rng_uniform_int(rng, f->levels->count)];
+        if (space_valid(space, point) && !(exclude && points_find(exclude, point) >= 0))
+            points_add(points, point);
+    }
+    return points;
+}
+
+Points *factors_draw(const Factors *factors, size_t count, const Points *exclude, gsl_rng *rng)
+{
+    const Space *space = factors->space;
+    if (!holds_any(factors, 0, space->n_parameters))
+        return space_draw(space, NULL, count, exclude, rng);
+    bool one_problem = !factors->count || factors->factor[0].parameter >= space->n_problem;
+    if (one_problem && !holds_any(factors, space->n_problem, space->n_parameters))
+        return space_draw(space, factors->held, count, exclude, rng);
+    return draw_by_rejection(factors, count, exclude, rng);
+}

@@ -1,0 +1,173 @@
+#include "optimise/search/transfer.h"
+
+#include "base/error.h"
+#include "surrogate/automatic.h"
+#include "surrogate/feasibility.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+enum {
+    MEMBERS = 2,     /* of their model, which is asked about every candidate */
+    REFERENCE = 512, /* random points that set the scale of the scores */
+    MOST_HAZARDS = 400,
+    POOL = 4000,       /* random points among which favourites are sought */
+    FAVOURED = 120,    /* the best of the pool */
+    THEIR_LEADERS = 20 /* measured points that join it */
+};
+#define WORST_SCORE (-2.0)
+
+struct Source {
+    const Space *space, *theirs;
+    int *ours; /* for each of their parameters, the one of ours with its name, or -1 */
+    Ranking *ranking;
+    const Value *leader; /* their best point, which fills in the parameters that we lack */
+    Automatic *model;
+    Classifier *feasibility; /* or NULL */
+    double centre, scale;
+};
+
+static Points *in_their_terms(const Source *source, const Points *points)
+{
+    Points *translated = points_new(source->theirs->n_parameters);
+    for (size_t i = 0; i < points->count; i++) {
+        size_t at = points_append(translated, source->leader);
+        for (size_t p = 0; p < translated->width; p++)
+            if (source->ours[p] >= 0)
+                points_row(translated, at)[p] = points_row(points, i)[source->ours[p]];
+    }
+    return translated;
+}
+
+/* Their prediction of each of their POINTS, on a scale on which more is better. */
+static double *merits(const Source *source, const Points *points)
+{
+    double *merit = g_new(double, points->count + 1);
+    automatic_mean(source->model, points, merit);
+    for (size_t i = 0; i < points->count; i++) {
+        double value = source->ranking->relative ? log(merit[i]) : merit[i];
+        merit[i] = source->theirs->maximize ? value : -value;
+    }
+    return merit;
+}
+
+static void set_scale(Source *source, uint64_t seed)
+{
+    g_autoptr(gsl_rng) rng = random_new(seed, 0);
+    g_autoptr(Points) sample = space_draw(source->space, NULL, REFERENCE, NULL, rng);
+    g_autoptr(Points) translated = in_their_terms(source, sample);
+    g_autofree double *merit = merits(source, translated);
+    source->centre = gsl_stats_mean(merit, 1, sample->count);
+    source->scale = gsl_stats_sd_with_fixed_mean(merit, 1, sample->count, source->centre);
+}
+
+Source *source_new(const Space *space, const Space *theirs, const Runs *runs, uint64_t seed)
+{
+    g_autoptr(Source) source = g_new0(Source, 1);
+    *source = (Source){.space = space, .theirs = theirs, .ranking = ranking_new(theirs, runs)};
+    if (!source->ranking->count) {
+        notice("searching without the earlier runs: none of their points is sound");
+        return NULL;
+    }
+    source->model = automatic_fit(theirs, runs->points, runs->objective, MEMBERS, NULL);
+    source->leader = source->ranking->standings[0].point;
+    source->ours = g_new(int, theirs->n_parameters);
+    for (size_t p = 0; p < theirs->n_parameters; p++) {
+        int variable = space_find(space, theirs->names[p]);
+        source->ours[p] = variable < (int)space->n_parameters ? variable : -1;
+    }
+    set_scale(source, seed);
+    if (!(source->scale > 1e-9 * fabs(source->centre) && isfinite(source->scale))) {
+        notice("searching without the earlier runs: they do not tell these points apart");
+        return NULL;
+    }
+    g_autoptr(Points) sample = feasibility_sample(runs, source->ranking, MOST_HAZARDS);
+    source->feasibility = feasibility_fit(source->model->encoding, sample, source->ranking);
+    return g_steal_pointer(&source);
+}
+
+void source_free(Source *source)
+{
+    if (!source)
+        return;
+    classifier_free(source->feasibility);
+    automatic_free(source->model);
+    ranking_free(source->ranking);
+    g_free(source->ours);
+    g_free(source);
+}
+
+double *source_scores(const Source *source, const Points *points)
+{
+    g_autoptr(Points) translated = in_their_terms(source, points);
+    double *score = merits(source, translated);
+    g_autofree double *chance = g_new(double, points->count + 1);
+    if (source->feasibility) {
+        g_autofree double *x = encoding_points(source->model->encoding, translated);
+        classifier_predict(source->feasibility, x, points->count, chance);
+    }
+    for (size_t i = 0; i < points->count; i++) {
+        score[i] = fmin(fmax((score[i] - source->centre) / source->scale, WORST_SCORE), 10);
+        if (source->feasibility && score[i] > 0)
+            score[i] *= fmin(2 * chance[i], 1);
+    }
+    return score;
+}
+
+/* Random points, and their leaders, with random levels of the parameters that they lack. */
+static Points *draw_pool(const Source *source, const Points *taken, gsl_rng *rng)
+{
+    const Space *space = source->space;
+    Points *pool = space_draw(space, NULL, POOL, taken, rng);
+    g_autofree Value *point = g_new(Value, space->n_parameters);
+    for (size_t i = 0; i < MIN(MIN(source->ranking->count, THEIR_LEADERS), pool->count); i++) {
+        memcpy(point, points_row(pool, i), space->n_parameters * sizeof *point);
+        for (size_t p = 0; p < source->theirs->n_parameters; p++) {
+            const Value *value = &source->ranking->standings[i].point[p];
+            int ours = source->ours[p];
+            if (ours >= 0 && points_find(space->parameters[ours].levels, value) >= 0)
+                point[ours] = *value;
+        }
+        if (space_valid(space, point) && points_find(taken, point) < 0)
+            points_add(pool, point);
+    }
+    return pool;
+}
+
+/* In how many parameters POINT differs from the nearest of CHOSEN. */
+static size_t novelty(const Value *point, const Points *chosen)
+{
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < chosen->count; i++) {
+        size_t apart = 0;
+        for (size_t p = 0; p < chosen->width; p++)
+            apart += !value_equal(point[p], points_row(chosen, i)[p]);
+        least = MIN(least, apart);
+    }
+    return least;
+}
+
+Points *source_favourites(const Source *source, size_t count, const Points *taken, gsl_rng *rng)
+{
+    g_autoptr(Points) pool = draw_pool(source, taken, rng);
+    g_autofree double *score = source_scores(source, pool);
+    size_t favoured = MIN(MAX(pool->count * FAVOURED / POOL, count), pool->count);
+    g_autofree size_t *order = g_new(size_t, favoured);
+    gsl_sort_largest_index(order, favoured, score, 1, pool->count);
+
+    Points *chosen = points_new(pool->width);
+    while (chosen->count < MIN(count, favoured)) {
+        const Value *next = NULL;
+        size_t most = 0;
+        for (size_t i = 0; i < favoured; i++) {
+            size_t apart = novelty(points_row(pool, order[i]), chosen);
+            if (apart > most) {
+                most = apart;
+                next = points_row(pool, order[i]);
+            }
+        }
+        points_append(chosen, next);
+    }
+    return chosen;
+}

@@ -1,0 +1,37 @@
+/* What to measure next. */
+#pragma once
+
+#include "study/study.h"
+
+/* What is known, and how much more may be spent. */
+typedef struct {
+    const Space *space;
+    const Runs *runs;         /* of the current revision */
+    const Points *taken;      /* measured or queued, so not to be proposed */
+    const Points *focus;      /* problems to tune by measurement, or NULL */
+    const Space *prior_space; /* with prior_runs: another study or earlier revisions, or NULL */
+    const Runs *prior_runs;
+    size_t budget; /* the number of distinct points at which tuning ends */
+    size_t width;  /* propose at least this many at a time to keep the workers busy */
+    uint64_t seed;
+} SearchContext;
+
+/* One const instance per file. A strategy learns all it knows from the context, so that a study
+ * can be resumed; its state only saves work between rounds. */
+typedef struct {
+    const char *name; /* stored as the origin of its points */
+    void *(*open)(void);
+    /* New valid points, at most budget - taken->count. None means that it has finished. */
+    Points *(*propose)(void *state, const SearchContext *context, GError **error);
+    void (*close)(void *state);
+} Strategy;
+
+extern const Strategy strategy_best;      /* the optimum of a single problem */
+extern const Strategy strategy_table;     /* the optimum of each of many problems */
+extern const Strategy strategy_aggregate; /* one optimum for all problems together */
+extern const Strategy strategy_each;      /* of each of a few problems, which the focus lists */
+extern const Strategy strategy_model;     /* a surrogate of the whole space */
+extern const Strategy strategy_two_tier;  /* screening, a fraction, then regression */
+
+/* Whichever of the first three suits the problems of SPACE. */
+const Strategy *strategy_for_optimum(const Space *space);

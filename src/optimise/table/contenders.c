@@ -1,0 +1,138 @@
+#include "optimise/table/contenders.h"
+
+#include <gsl/gsl_cblas.h>
+#include <gsl/gsl_randist.h>
+#include <math.h>
+
+enum {
+    DRAWS = 128,     /* draws of what a problem's contenders could turn out to cost */
+    CONTENDERS = 32, /* of a problem, beyond those that a round may take */
+    MOST_OFFERS = 256,
+};
+
+/* A point, and the share of speed that its problem is expected to gain once it is measured. */
+typedef struct {
+    const Value *point;
+    double gain;
+    size_t order;
+} Offer;
+
+/* COUNT x FUTURES costs drawn from BELIEF, in opposite pairs. Every problem gets the same NORMALS,
+ * so that chance does not favour one. */
+static double *draw_draws(const Posterior *posterior, const double *normals)
+{
+    double *draws = g_new(double, (posterior->count * DRAWS));
+    for (size_t i = 0; i < posterior->count; i++) {
+        double *own = draws + i * DRAWS;
+        for (size_t f = 0; f < DRAWS; f++)
+            own[f] = posterior->mean[i] + posterior->penalty[i];
+        for (size_t j = 0; j <= i; j++)
+            cblas_daxpy(DRAWS, posterior->root[i * posterior->count + j], normals + j * DRAWS, 1,
+                        own, 1);
+    }
+    return draws;
+}
+
+/* The mean amount by which the futures of a contender undercut the BEST so far. One that never
+ * does gets how near it comes, as a number below zero. */
+static double expected_gain(const double *draws, const double *best)
+{
+    double sum = 0, nearest = -INFINITY;
+#pragma omp simd reduction(+ : sum) reduction(max : nearest)
+    for (size_t f = 0; f < DRAWS; f++) {
+        double gain = best[f] - draws[f];
+        sum += gain > 0 ? gain : 0;
+        nearest = gain > nearest ? gain : nearest;
+    }
+    return sum > 0 ? sum / DRAWS : nearest;
+}
+
+/* Make COUNT offers among POINTS, each the one that adds the most to those before it. LEADER is
+ * the least cost measured for the problem, or infinity. */
+static void make_offers(const Points *points, const Posterior *posterior, const double *normals,
+                        double leader, size_t count, Offer *offers)
+{
+    g_autofree double *draws = draw_draws(posterior, normals);
+    g_autofree bool *offered = g_new0(bool, points->count);
+    double best[DRAWS];
+    for (size_t f = 0; f < DRAWS; f++)
+        best[f] = leader;
+    for (size_t n = 0; n < count; n++) {
+        size_t pick = SIZE_MAX;
+        for (size_t i = 0; i < points->count; i++) {
+            double gain = expected_gain(draws + i * DRAWS, best);
+            if (!offered[i] && (pick == SIZE_MAX || gain > offers[n].gain)) {
+                offers[n] = (Offer){points_row(points, i), gain, 0};
+                pick = i;
+            }
+        }
+        offered[pick] = true;
+        for (size_t f = 0; f < DRAWS; f++)
+            best[f] = MIN(best[f], draws[pick * DRAWS + f]);
+    }
+}
+
+/* The first run of a problem gains nothing alone: it shares the gain of the second. */
+static void share_first_gain(Offer *offers, size_t count)
+{
+    offers[0].gain = count > 1 ? offers[1].gain / 2 : 0;
+    for (size_t n = 1; n < count; n++)
+        offers[n].gain = fmin(offers[n].gain, offers[n - 1].gain);
+}
+
+static int compare_offers(const void *left, const void *right)
+{
+    const Offer *a = left, *b = right;
+    if (!a->point || !b->point)
+        return !a->point - !b->point;
+    if (a->gain != b->gain)
+        return a->gain > b->gain ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+void contenders_choose(const SearchContext *context, const Observations *observations,
+                       const TableModel *model, const Points *problems, size_t count,
+                       Points *chosen)
+{
+    if (!problems->count)
+        return;
+    uint64_t seed = context->seed + context->taken->count;
+    /* A problem may take a few points, and twice its even share of the round. */
+    size_t each = MIN(3 + 2 * count / problems->count, MOST_OFFERS);
+    size_t field = CONTENDERS + 2 * each;
+    g_autoptr(gsl_rng) rng = random_new(seed, 0);
+    g_autofree double *normals = g_new(double, (field * DRAWS));
+    for (size_t i = 0; i < field * DRAWS; i++)
+        normals[i] = i % 2 ? -normals[i - 1] : gsl_ran_gaussian_ziggurat(rng, 1);
+
+    g_autoptr(LocalSearch) local_search = local_search_new(
+        observations->space, observations, table_model_score, model, problems, seed);
+    if (context->taken->count) /* index them before threads search */
+        points_find(context->taken, context->taken->values);
+    g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func((GDestroyNotify)points_free);
+    g_ptr_array_set_size(fields, problems->count);
+    g_autofree Offer *offers = g_new0(Offer, problems->count * each);
+#pragma omp parallel for schedule(dynamic)
+    for (size_t p = 0; p < problems->count; p++) {
+        const Value *problem = points_row(problems, p);
+        const Points *points = fields->pdata[p] =
+            local_search_best(local_search, problem, field, context->taken, NULL);
+        if (!points->count)
+            continue;
+        g_autoptr(Posterior) posterior = table_model_posterior(model, points, true);
+        size_t first, own = observations_of_problem(observations, problem, &first);
+        size_t made = MIN(each, points->count);
+        make_offers(points, posterior, normals, own ? observations->cost[first] : INFINITY, made,
+                    offers + p * each);
+        if (!own && context->focus)
+            offers[p * each].gain = INFINITY;
+        else if (!own)
+            share_first_gain(offers + p * each, made);
+    }
+
+    for (size_t i = 0; i < problems->count * each; i++)
+        offers[i].order = i;
+    qsort(offers, problems->count * each, sizeof *offers, compare_offers);
+    for (size_t i = 0; i < MIN(count, problems->count * each) && offers[i].point; i++)
+        points_append(chosen, offers[i].point);
+}

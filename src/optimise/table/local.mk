@@ -1,0 +1,15 @@
+libcore_a_SOURCES += \
+	%D%/aggregate.c \
+	%D%/aggregate.h \
+	%D%/contenders.c \
+	%D%/contenders.h \
+	%D%/gain.c \
+	%D%/gain.h \
+	%D%/judge.c \
+	%D%/judge.h \
+	%D%/local_search.c \
+	%D%/local_search.h \
+	%D%/table.c \
+	%D%/table.h \
+	%D%/table_c.c \
+	%D%/table_print.c

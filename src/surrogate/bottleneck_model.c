@@ -1,0 +1,154 @@
+#include "surrogate/bottleneck_model.h"
+
+#include "base/error.h"
+#include "surrogate/automatic.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_math.h>
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+
+enum {
+    FOLDS = 10,
+    MOST_ROWS = 2000,
+    FEWEST_LIMITED = 5 /* runs; a term can take up the errors of fewer by chance */
+};
+
+struct BottleneckModel {
+    Automatic *data; /* without an ensemble */
+    Bottleneck *model;
+    double *held_out; /* for each row of the sample, like the next */
+    size_t *limits;
+    double margin, wide_margin; /* of log(response); the second under conditions that no run had */
+};
+
+static void cross_validate(BottleneckModel *bottleneck_model)
+{
+    const Sample *sample = &bottleneck_model->data->sample;
+#pragma omp parallel for schedule(dynamic)
+    for (size_t fold = 0; fold < MIN(sample->count, FOLDS); fold++) {
+        g_autoptr(Bottleneck) model =
+            sample->count > 1 ? bottleneck_fit(sample, fold, FOLDS, MOST_ROWS) : NULL;
+        for (size_t i = fold; i < sample->count; i += FOLDS)
+            bottleneck_model->held_out[i] =
+                model ? bottleneck_predict(model, sample->x + i * sample->width) : NAN;
+    }
+}
+
+/* The held-out errors' quantile suits many rows, and Student's suits few; the wider is taken. */
+static void set_margins(BottleneckModel *bottleneck_model)
+{
+    const Sample *sample = &bottleneck_model->data->sample;
+    size_t n = sample->count;
+    g_autofree double *errors = g_new(double, n);
+    for (size_t i = 0; i < n; i++)
+        errors[i] = fabs(bottleneck_model->held_out[i] - sample->y[i]);
+    gsl_sort(errors, 1, n);
+    double t = gsl_cdf_tdist_Pinv(0.975, n);
+    double margin = fmax(gsl_stats_quantile_from_sorted_data(errors, 1, n, 0.95),
+                         t * gsl_stats_sd_with_fixed_mean(errors, 1, n, 0));
+    bottleneck_model->margin = hypot(margin, t * sqrt(bottleneck_model->data->repeat));
+    bottleneck_model->wide_margin =
+        hypot(bottleneck_model->margin, t * M_SQRT2 * gsl_stats_sd(sample->y, 1, n));
+}
+
+BottleneckModel *bottleneck_model_fit(const Space *space, const Points *points,
+                                      const double *response, GError **error)
+{
+    for (size_t i = 0; i < points->count; i++)
+        if (response[i] <= 0) {
+            g_autofree char *at = space_format_point(space, points_row(points, i), points->width);
+            error_fail(error, "the bottleneck model needs a positive response, but it is %g at %s",
+                       response[i], at);
+            return NULL;
+        }
+    BottleneckModel *bottleneck_model = g_new(BottleneckModel, 1);
+    bottleneck_model->data = automatic_prepare(space, points, response);
+    const Sample *sample = &bottleneck_model->data->sample;
+    bottleneck_model->model = bottleneck_fit(sample, FOLDS, FOLDS, MOST_ROWS);
+    bottleneck_model->held_out = g_new(double, sample->count);
+    bottleneck_model->limits = g_new(size_t, sample->count);
+    for (size_t i = 0; i < sample->count; i++)
+        bottleneck_model->limits[i] =
+            bottleneck_limit(bottleneck_model->model, sample->x + i * sample->width);
+    cross_validate(bottleneck_model);
+    set_margins(bottleneck_model);
+    return bottleneck_model;
+}
+
+void bottleneck_model_free(BottleneckModel *bottleneck_model)
+{
+    if (!bottleneck_model)
+        return;
+    bottleneck_free(bottleneck_model->model);
+    automatic_free(bottleneck_model->data);
+    g_free(bottleneck_model->held_out);
+    g_free(bottleneck_model->limits);
+    g_free(bottleneck_model);
+}
+
+static Prediction predict_point(const BottleneckModel *bottleneck_model, const Value *point)
+{
+    double row[bottleneck_model->data->encoding->width + 1];
+    encoding_point(bottleneck_model->data->encoding, point, row);
+    double centre = bottleneck_predict(bottleneck_model->model, row);
+    double margin = bottleneck_has_met(bottleneck_model->model, row)
+                        ? bottleneck_model->margin
+                        : bottleneck_model->wide_margin;
+    return (Prediction){exp(centre), exp(centre - margin), exp(centre + margin)};
+}
+
+void bottleneck_model_predict(const BottleneckModel *bottleneck_model, const Points *points,
+                              Prediction *out)
+{
+    for (size_t i = 0; i < points->count; i++)
+        out[i] = predict_point(bottleneck_model, points_row(points, i));
+}
+
+void bottleneck_model_mean(const BottleneckModel *bottleneck_model, const Points *points,
+                           double *out)
+{
+    for (size_t i = 0; i < points->count; i++)
+        out[i] = predict_point(bottleneck_model, points_row(points, i)).predicted;
+}
+
+double *bottleneck_model_held_out(const BottleneckModel *bottleneck_model)
+{
+    return automatic_by_run(bottleneck_model->data, bottleneck_model->held_out);
+}
+
+double bottleneck_model_sharpness(const BottleneckModel *bottleneck_model)
+{
+    return bottleneck_sharpness(bottleneck_model->model);
+}
+
+GArray *bottleneck_model_limits(const BottleneckModel *bottleneck_model, const Points *points,
+                                const Value *problem)
+{
+    const Automatic *data = bottleneck_model->data;
+    const Space *space = data->encoding->space;
+    size_t width = data->sample.width;
+    g_autofree double *all = g_new0(double, width + 1), *counts = g_new0(double, width + 1);
+    double total = 0;
+    for (size_t run = 0; run < data->n_runs; run++) {
+        if (data->rows[run] < 0)
+            continue;
+        bool counted = true;
+        for (size_t p = 0; problem && p < space->n_problem; p++)
+            counted &= value_equal(points_row(points, run)[p], problem[p]);
+        all[bottleneck_model->limits[data->rows[run]]]++;
+        counts[bottleneck_model->limits[data->rows[run]]] += counted;
+        total += counted;
+    }
+    GArray *limits = g_array_new(false, false, sizeof(Limit));
+    for (size_t j = 0; j < width; j++) {
+        if (data->sample.axes[j].part != PART_RESOURCE)
+            continue;
+        Limit limit = {space->names[data->encoding->inputs[j].variable],
+                       all[j] >= FEWEST_LIMITED ? bottleneck_exponent(bottleneck_model->model, j)
+                                                : NAN,
+                       counts[j] / total};
+        g_array_append_val(limits, limit);
+    }
+    return g_array_append_val(limits, ((Limit){"(floor)", NAN, counts[width] / total}));
+}
