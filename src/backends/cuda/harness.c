@@ -297,11 +297,3 @@ bool harness_measure(Harness *harness, const Value *point, const Variant *varian
     harness->busy_at = g_get_monotonic_time();
     return counted;
 }
-
-void outcome_set_error(Outcome *outcome, const GError *error)
-{
-    bool own = error->domain == POINT_ERROR;
-    outcome_fail(outcome, own ? (RunStatus)error->code : RUN_CRASHED, "%s", error->message);
-    outcome->lost = !own;
-    outcome->restart = own && (error->code == RUN_CRASHED || error->code == RUN_TIMEOUT);
-}

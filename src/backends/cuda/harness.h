@@ -1,10 +1,10 @@
 /* What the smm and cuda back ends share: a GPU with its timer, monitor and counters, and the steps
- * that turn a kernel into a run. A back end calls rig_begin(), loads its kernel, calls
- * variant_configure(), checks the kernel's output and calls rig_measure(). */
+ * that turn a kernel into a run. A back end calls harness_begin(), loads its kernel, calls
+ * variant_configure(), checks the kernel's output and calls harness_measure(). */
 #pragma once
 
 #include "backends/cuda/variant.h"
-#include "measure/backend.h"
+#include "backends/kernel/failure.h"
 
 typedef struct Harness Harness;
 
@@ -24,6 +24,3 @@ bool harness_begin(Harness *harness, const Knobs *knobs, GError **error);
 /* Time WORK, which launches VARIANT for POINT, and add the metrics and flags to OUTCOME. */
 bool harness_measure(Harness *harness, const Value *point, const Variant *variant, Work work,
                      Outcome *outcome, GError **error);
-
-/* Make ERROR the outcome: a failed point, or a lost run if it was the machine's doing. */
-void outcome_set_error(Outcome *outcome, const GError *error);
