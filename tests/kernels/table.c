@@ -55,7 +55,8 @@ TEST(a_row_serves_every_layout_but_no_other_problem)
     g_autoptr(SmmTable) table = NULL;
     assert_int_equal(
         smm_table_parse(KEYS ",family\n1,batched,f32,8.6,1,2,256,shared\n", "", &table), GPUSMM_OK);
-    const SmmProblem problem = {SMM_BATCHED, GPUSMM_F32, 1, 2, 256, 86, true, true, true, true};
+    const SmmProblem problem = {SMM_BATCHED, GPUSMM_F32, 1,    2,    256,
+                                86,          true,       true, true, .gaps = true};
     SmmProblem others[] = {problem, problem, problem, problem, problem, problem};
     others[0].operation = SMM_STACK;
     others[1].precision = GPUSMM_F64;
