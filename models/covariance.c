@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* The variance of the unknown mean: wide, since responses are standardised. */
-#define CONSTANT 1.0
-
 void sites_set(Sites *sites, const double *x, size_t count, size_t width)
 {
     sites_clear(sites);
@@ -32,7 +29,7 @@ double covariance_from_origin(GpKind kind, double value)
 /* The main effects have covariance anchor(a) + anchor(b) - sum trend_j * d_j(a, b). */
 static double anchor(const Covariance *covariance, const double *point, size_t stride)
 {
-    double sum = CONSTANT / 2;
+    double sum = MEAN_VARIANCE / 2;
     for (size_t j = 0; covariance->trends && j < covariance->width; j++)
         sum += covariance->trends[j] *
                covariance_from_origin(covariance->inputs[j].kind, point[j * stride]);

@@ -3,6 +3,9 @@
 
 #include "models/gp.h"
 
+/* Of the unknown mean: wide, since responses are standardised. */
+#define MEAN_VARIANCE 1.0
+
 typedef struct {
     size_t width;
     const GpInput *inputs;

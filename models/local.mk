@@ -1,6 +1,4 @@
 libcore_a_SOURCES += \
-	%D%/hinges.c \
-	%D%/hinges.h \
 	%D%/blas.h \
 	%D%/bottleneck.c \
 	%D%/bottleneck.h \
@@ -10,16 +8,18 @@ libcore_a_SOURCES += \
 	%D%/cholesky.h \
 	%D%/classifier.c \
 	%D%/classifier.h \
-	%D%/ensemble.c \
-	%D%/ensemble.h \
 	%D%/covariance.c \
 	%D%/covariance.h \
+	%D%/ensemble.c \
+	%D%/ensemble.h \
 	%D%/extent.c \
 	%D%/extent.h \
 	%D%/features.c \
 	%D%/features.h \
 	%D%/gp.c \
 	%D%/gp.h \
+	%D%/hinges.c \
+	%D%/hinges.h \
 	%D%/informative.c \
 	%D%/informative.h \
 	%D%/least_squares.c \
@@ -32,6 +32,8 @@ libcore_a_SOURCES += \
 	%D%/minimise.h \
 	%D%/network.c \
 	%D%/network.h \
+	%D%/random_features.c \
+	%D%/random_features.h \
 	%D%/simd.h \
 	%D%/stepwise.c \
 	%D%/stepwise.h \

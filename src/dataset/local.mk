@@ -10,4 +10,6 @@ libcore_a_SOURCES += \
 	%D%/ranking.c \
 	%D%/ranking.h \
 	%D%/runs.c \
-	%D%/runs.h
+	%D%/runs.h \
+	%D%/transform.c \
+	%D%/transform.h

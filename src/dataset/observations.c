@@ -1,8 +1,5 @@
 #include "dataset/observations.h"
 
-#include <float.h>
-#include <math.h>
-
 Observations *observations_new(const Space *space, const Runs *runs)
 {
     Observations *observations = g_new0(Observations, 1);
@@ -10,17 +7,13 @@ Observations *observations_new(const Space *space, const Runs *runs)
     observations->space = space;
     observations->problems = ranking->problems;
     observations->points = points_new(space->n_parameters);
-    double low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < ranking->count; i++) {
+    for (size_t i = 0; i < ranking->count; i++)
         points_append(observations->points, ranking->standings[i].point);
-        low = fmin(low, ranking->standings[i].median);
-        high = fmax(high, ranking->standings[i].median);
-    }
     for (size_t i = 0; i < runs->count; i++)
         if (runs->status[i] != RUN_OK)
             points_add(observations->points, points_row(runs->points, i));
 
-    observations->unit = high > low ? (high - low) / 2 : 1;
+    observations->transform = transform_of_objective(space, runs);
     observations->cost = g_new(double, ranking->count + 1);
     for (size_t i = 0; i < ranking->count; i++)
         observations->cost[i] = observations_cost(observations, ranking->standings[i].median);
@@ -43,18 +36,12 @@ void observations_free(Observations *observations)
 
 double observations_cost(const Observations *observations, double objective)
 {
-    /* A regression can predict less than nothing: such points keep their order, below all others.
-     */
-    double cost = !observations->ranking->relative ? objective / observations->unit
-                  : objective > 0                  ? log(objective)
-                                  : log(DBL_TRUE_MIN) + objective / observations->unit;
-    return observations->space->maximize ? -cost : cost;
+    return transform_cost(&observations->transform, objective);
 }
 
 double observations_objective(const Observations *observations, double cost)
 {
-    double value = observations->space->maximize ? -cost : cost;
-    return observations->ranking->relative ? exp(value) : value * observations->unit;
+    return transform_value(&observations->transform, cost);
 }
 
 size_t observations_of_problem(const Observations *observations, const Value *point, size_t *first)

@@ -2,19 +2,18 @@
 #pragma once
 
 #include "dataset/ranking.h"
+#include "dataset/transform.h"
 
-/* A cost is the objective on the scale that is modelled: its logarithm if it is always positive,
- * and signed so that less is better. */
 typedef struct {
     const Space *space;
     Ranking *ranking;
     Points *points;   /* the ranking's standings in its order, then the points that failed */
     double *cost;     /* of each standing */
     Points *problems; /* the ranking's */
-    double unit;      /* what an objective that is not always positive is divided by */
+    ResponseTransform transform;
 } Observations;
 
-/* SPACE and RUNS must outlive the evidence, which may be read from several threads. */
+/* SPACE and RUNS must outlive the observations, which may be read from several threads. */
 Observations *observations_new(const Space *space, const Runs *runs);
 void observations_free(Observations *observations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observations, observations_free)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "dataset/observed.h"
+#include "surrogate/model.h"
 
 #include <gsl/gsl_math.h>
 #include <gsl/gsl_randist.h>
@@ -10,6 +11,7 @@
 enum {
     MOST_ROWS = 150000, /* distinct points; a larger study is fitted from a random choice of them */
     CHUNK = 65536,      /* points encoded at a time */
+    QUICK_MEMBERS = 4,
     DIGEST_BYTES = 32
 };
 #define NORMAL_95 1.96
@@ -18,19 +20,6 @@ enum {
  * are too few to say how unsure it is. */
 #define MOST_LEAN 0.15
 #define LEAN_PER_ROW 0.002
-
-static double to_scale(const Automatic *automatic, double response)
-{
-    return isnan(automatic->shift) ? response / automatic->unit : log(response + automatic->shift);
-}
-
-static double from_scale(const Automatic *automatic, double y)
-{
-    if (isnan(automatic->shift))
-        return y * automatic->unit;
-    double response = exp(CLAMP(y, GSL_LOG_DBL_MIN, GSL_LOG_DBL_MAX - 1)) - automatic->shift;
-    return response < 0 ? 0 : response;
-}
 
 static Part part_of(const Encoding *encoding, const Input *input)
 {
@@ -97,16 +86,14 @@ static void set_responses(Automatic *automatic, const Observed *observed)
     g_autofree double *values = g_new(double, observed->count);
     for (size_t i = 0; i < observed->count; i++) {
         values[i] = observed_response(observed, i);
-        automatic->unit = fmax(automatic->unit, fabs(values[i]));
         ends[automatic->rows[observed->run[i]] + 1]++;
     }
-    automatic->unit = automatic->unit > 0 ? automatic->unit : 1;
-    automatic->shift = log_shift(values, observed->count);
+    automatic->transform = transform_of_metric(values, observed->count);
     for (size_t row = 0; row < count; row++)
         ends[row + 1] += ends[row];
     for (size_t i = 0; i < observed->count; i++)
         values[ends[automatic->rows[observed->run[i]]]++] =
-            to_scale(automatic, observed_response(observed, i));
+            transform_cost(&automatic->transform, observed_response(observed, i));
 
     double *y = g_new(double, count);
     for (size_t row = 0, first = 0; row < count; first = ends[row++]) {
@@ -128,8 +115,9 @@ static void digest(const Sample *sample, GBytes *fit, guint8 out[DIGEST_BYTES])
     g_checksum_get_digest(sum, out, &(gsize){DIGEST_BYTES});
 }
 
-GBytes *automatic_save(const Automatic *automatic)
+static GBytes *save(const void *model)
 {
+    const Automatic *automatic = model;
     g_autoptr(GBytes) fit = ensemble_save(automatic->ensemble);
     GByteArray *state = g_byte_array_set_size(g_byte_array_new(), DIGEST_BYTES);
     digest(&automatic->sample, fit, state->data);
@@ -191,55 +179,78 @@ void automatic_free(Automatic *automatic)
     g_free(automatic);
 }
 
+static double *encode_chunk(const Automatic *automatic, const Points *points, size_t first)
+{
+    Points chunk = {.width = points->width,
+                    .count = MIN(points->count - first, CHUNK),
+                    .values = points_row(points, first)};
+    return encoding_points(automatic->encoding, &chunk);
+}
+
 static Estimate *estimate(const Automatic *automatic, const Points *points, bool intervals)
 {
     Estimate *estimates = g_new(Estimate, points->count);
     for (size_t first = 0; first < points->count; first += CHUNK) {
-        Points chunk = {.width = points->width,
-                        .count = MIN(points->count - first, CHUNK),
-                        .values = points_row(points, first)};
-        g_autofree double *x = encoding_points(automatic->encoding, &chunk);
-        ensemble_predict(automatic->ensemble, x, chunk.count, intervals, estimates + first);
+        g_autofree double *x = encode_chunk(automatic, points, first);
+        ensemble_predict(automatic->ensemble, x, MIN(points->count - first, CHUNK), intervals,
+                         estimates + first);
     }
     return estimates;
 }
 
-void automatic_predict(const Automatic *automatic, const Points *points, Prediction *out)
+static void predict(const void *model, const Points *points, Prediction *out)
 {
+    const Automatic *automatic = model;
     g_autofree Estimate *estimates = estimate(automatic, points, true);
     double repeat = NORMAL_95 * sqrt(automatic->repeat);
-    double most =
-        automatic->shift == 0 ? fmin(MOST_LEAN, LEAN_PER_ROW * automatic->sample.count) : 0;
+    double most = automatic->transform.shift == 0
+                      ? fmin(MOST_LEAN, LEAN_PER_ROW * automatic->sample.count)
+                      : 0;
     for (size_t i = 0; i < points->count; i++) {
         double centre = estimates[i].centre, below = hypot(centre - estimates[i].lower, repeat);
         double above = hypot(estimates[i].upper - centre, repeat);
         /* A log-normal's expected percentage error is least one variance below its median. Real
          * errors have heavier tails, so the interval overstates that variance about twice. */
         double lean = fmin(gsl_pow_2(below / NORMAL_95) / 2, most);
-        out[i] = (Prediction){from_scale(automatic, centre - lean),
-                              from_scale(automatic, centre - below),
-                              from_scale(automatic, centre + above)};
+        out[i] = (Prediction){transform_value(&automatic->transform, centre - lean),
+                              transform_value(&automatic->transform, centre - below),
+                              transform_value(&automatic->transform, centre + above)};
     }
 }
 
-void automatic_mean(const Automatic *automatic, const Points *points, double *out)
+void automatic_mean(const void *model, const Points *points, double *out)
 {
+    const Automatic *automatic = model;
     g_autofree Estimate *estimates = estimate(automatic, points, false);
     for (size_t i = 0; i < points->count; i++)
-        out[i] = from_scale(automatic, estimates[i].centre);
+        out[i] = transform_value(&automatic->transform, estimates[i].centre);
+}
+
+static void draws(const void *model, const Points *points, size_t count, uint64_t seed, double *out)
+{
+    const Automatic *automatic = model;
+    for (size_t first = 0; first < points->count; first += CHUNK) {
+        g_autofree double *x = encode_chunk(automatic, points, first);
+        ensemble_draw(automatic->ensemble, x, MIN(points->count - first, CHUNK), count, seed,
+                      out + first, points->count);
+    }
+    for (size_t i = 0; i < count * points->count; i++)
+        out[i] = transform_value(&automatic->transform, out[i]);
 }
 
 double *automatic_by_run(const Automatic *automatic, const double *by_row)
 {
     double *by_run = g_new(double, automatic->n_runs);
     for (size_t run = 0; run < automatic->n_runs; run++)
-        by_run[run] =
-            automatic->rows[run] < 0 ? NAN : from_scale(automatic, by_row[automatic->rows[run]]);
+        by_run[run] = automatic->rows[run] < 0
+                          ? NAN
+                          : transform_value(&automatic->transform, by_row[automatic->rows[run]]);
     return by_run;
 }
 
-double *automatic_held_out(const Automatic *automatic)
+static double *held_out(const void *model)
 {
+    const Automatic *automatic = model;
     return automatic_by_run(automatic, ensemble_held_out(automatic->ensemble));
 }
 
@@ -287,17 +298,11 @@ static Discovery describe(const Encoding *encoding, const Hinge *hinge)
     return (Discovery){g_string_free(name, false), hinge->step, knot, hinge->share};
 }
 
-static void clear_discovery(void *discovery)
+static void add_terms(const void *model, GArray *terms)
 {
-    g_free(((Discovery *)discovery)->name);
-}
-
-GArray *automatic_terms(const Automatic *automatic)
-{
+    const Automatic *automatic = model;
     const Encoding *encoding = automatic->encoding;
     g_autoptr(GArray) hinges = ensemble_hinges(automatic->ensemble);
-    GArray *terms = g_array_new(false, false, sizeof(Discovery));
-    g_array_set_clear_func(terms, clear_discovery);
     for (size_t b = 0; b < hinges->len; b++) {
         const Hinge *hinge = &g_array_index(hinges, Hinge, b);
         const Input *first = &encoding->inputs[hinge->term.inputs[0]];
@@ -306,5 +311,21 @@ GArray *automatic_terms(const Automatic *automatic)
         Discovery discovery = describe(encoding, hinge);
         g_array_append_val(terms, discovery);
     }
-    return terms;
 }
+
+static void *fit(const TrainingData *data, GError **error G_GNUC_UNUSED)
+{
+    return automatic_fit(data->space, data->runs->points, data->values,
+                         data->spec->quick ? QUICK_MEMBERS : 0, data->spec->state);
+}
+
+const ModelType model_automatic = {.name = "auto",
+                                   .per_metric = true,
+                                   .fit = fit,
+                                   .free = (GDestroyNotify)automatic_free,
+                                   .predict = predict,
+                                   .mean = automatic_mean,
+                                   .held_out = held_out,
+                                   .draws = draws,
+                                   .save = save,
+                                   .add_terms = add_terms};

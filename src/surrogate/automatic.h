@@ -1,14 +1,14 @@
 /* The automatic model of a response, over points of a space. It makes no random choice. */
 #pragma once
 
+#include "dataset/transform.h"
 #include "models/ensemble.h"
 #include "surrogate/encoding.h"
 #include "surrogate/surrogate.h"
 
 typedef struct {
     Encoding *encoding;
-    double shift;  /* the model is of log(response + shift), or, if this is NaN, */
-    double unit;   /* of response / unit */
+    ResponseTransform transform;
     double repeat; /* the variance between runs of a point that their median hides */
     Sample sample; /* a row per distinct point */
     size_t n_runs;
@@ -21,7 +21,6 @@ typedef struct {
  * from the same runs. SPACE must outlive the result. */
 Automatic *automatic_fit(const Space *space, const Points *points, const double *response,
                          size_t members, GBytes *state);
-GBytes *automatic_save(const Automatic *automatic);
 
 /* The first half of automatic_fit(): the sample, without an ensemble. */
 Automatic *automatic_prepare(const Space *space, const Points *points, const double *response);
@@ -32,8 +31,4 @@ double *automatic_by_run(const Automatic *automatic, const double *by_row);
 void automatic_free(Automatic *automatic);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Automatic, automatic_free)
 
-/* As predictor_predict(), predictor_mean(), predictor_held_out() and predictor_terms(). */
-void automatic_predict(const Automatic *automatic, const Points *points, Prediction *out);
-void automatic_mean(const Automatic *automatic, const Points *points, double *out);
-double *automatic_held_out(const Automatic *automatic);
-GArray *automatic_terms(const Automatic *automatic);
+void automatic_mean(const void *model, const Points *points, double *out);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "surrogate/automatic.h"
+#include "surrogate/model.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_math.h>
@@ -16,45 +17,46 @@ enum {
 
 struct BottleneckModel {
     Automatic *data; /* without an ensemble */
-    Bottleneck *model;
+    Bottleneck *terms;
     double *held_out; /* for each row of the sample, like the next */
     size_t *limits;
     double margin, wide_margin; /* of log(response); the second under conditions that no run had */
 };
 
-static void cross_validate(BottleneckModel *bottleneck_model)
+static void cross_validate(BottleneckModel *model)
 {
-    const Sample *sample = &bottleneck_model->data->sample;
+    const Sample *sample = &model->data->sample;
 #pragma omp parallel for schedule(dynamic)
     for (size_t fold = 0; fold < MIN(sample->count, FOLDS); fold++) {
-        g_autoptr(Bottleneck) model =
+        g_autoptr(Bottleneck) terms =
             sample->count > 1 ? bottleneck_fit(sample, fold, FOLDS, MOST_ROWS) : NULL;
         for (size_t i = fold; i < sample->count; i += FOLDS)
-            bottleneck_model->held_out[i] =
-                model ? bottleneck_predict(model, sample->x + i * sample->width) : NAN;
+            model->held_out[i] =
+                terms ? bottleneck_predict(terms, sample->x + i * sample->width) : NAN;
     }
 }
 
 /* The held-out errors' quantile suits many rows, and Student's suits few; the wider is taken. */
-static void set_margins(BottleneckModel *bottleneck_model)
+static void set_margins(BottleneckModel *model)
 {
-    const Sample *sample = &bottleneck_model->data->sample;
+    const Sample *sample = &model->data->sample;
     size_t n = sample->count;
     g_autofree double *errors = g_new(double, n);
     for (size_t i = 0; i < n; i++)
-        errors[i] = fabs(bottleneck_model->held_out[i] - sample->y[i]);
+        errors[i] = fabs(model->held_out[i] - sample->y[i]);
     gsl_sort(errors, 1, n);
     double t = gsl_cdf_tdist_Pinv(0.975, n);
     double margin = fmax(gsl_stats_quantile_from_sorted_data(errors, 1, n, 0.95),
                          t * gsl_stats_sd_with_fixed_mean(errors, 1, n, 0));
-    bottleneck_model->margin = hypot(margin, t * sqrt(bottleneck_model->data->repeat));
-    bottleneck_model->wide_margin =
-        hypot(bottleneck_model->margin, t * M_SQRT2 * gsl_stats_sd(sample->y, 1, n));
+    model->margin = hypot(margin, t * sqrt(model->data->repeat));
+    model->wide_margin = hypot(model->margin, t * M_SQRT2 * gsl_stats_sd(sample->y, 1, n));
 }
 
-BottleneckModel *bottleneck_model_fit(const Space *space, const Points *points,
-                                      const double *response, GError **error)
+static void *fit(const TrainingData *data, GError **error)
 {
+    const Space *space = data->space;
+    const Points *points = data->runs->points;
+    const double *response = data->values;
     for (size_t i = 0; i < points->count; i++)
         if (response[i] <= 0) {
             g_autofree char *at = space_format_point(space, points_row(points, i), points->width);
@@ -62,70 +64,72 @@ BottleneckModel *bottleneck_model_fit(const Space *space, const Points *points,
                        response[i], at);
             return NULL;
         }
-    BottleneckModel *bottleneck_model = g_new(BottleneckModel, 1);
-    bottleneck_model->data = automatic_prepare(space, points, response);
-    const Sample *sample = &bottleneck_model->data->sample;
-    bottleneck_model->model = bottleneck_fit(sample, FOLDS, FOLDS, MOST_ROWS);
-    bottleneck_model->held_out = g_new(double, sample->count);
-    bottleneck_model->limits = g_new(size_t, sample->count);
+    BottleneckModel *model = g_new(BottleneckModel, 1);
+    model->data = automatic_prepare(space, points, response);
+    const Sample *sample = &model->data->sample;
+    model->terms = bottleneck_fit(sample, FOLDS, FOLDS, MOST_ROWS);
+    model->held_out = g_new(double, sample->count);
+    model->limits = g_new(size_t, sample->count);
     for (size_t i = 0; i < sample->count; i++)
-        bottleneck_model->limits[i] =
-            bottleneck_limit(bottleneck_model->model, sample->x + i * sample->width);
-    cross_validate(bottleneck_model);
-    set_margins(bottleneck_model);
-    return bottleneck_model;
+        model->limits[i] = bottleneck_limit(model->terms, sample->x + i * sample->width);
+    cross_validate(model);
+    set_margins(model);
+    return model;
 }
 
-void bottleneck_model_free(BottleneckModel *bottleneck_model)
+static void destroy(void *data)
 {
-    if (!bottleneck_model)
-        return;
-    bottleneck_free(bottleneck_model->model);
-    automatic_free(bottleneck_model->data);
-    g_free(bottleneck_model->held_out);
-    g_free(bottleneck_model->limits);
-    g_free(bottleneck_model);
+    BottleneckModel *model = data;
+    bottleneck_free(model->terms);
+    automatic_free(model->data);
+    g_free(model->held_out);
+    g_free(model->limits);
+    g_free(model);
 }
 
-static Prediction predict_point(const BottleneckModel *bottleneck_model, const Value *point)
+static Prediction predict_point(const BottleneckModel *model, const Value *point)
 {
-    double row[bottleneck_model->data->encoding->width + 1];
-    encoding_point(bottleneck_model->data->encoding, point, row);
-    double centre = bottleneck_predict(bottleneck_model->model, row);
-    double margin = bottleneck_has_met(bottleneck_model->model, row)
-                        ? bottleneck_model->margin
-                        : bottleneck_model->wide_margin;
+    double row[model->data->encoding->width + 1];
+    encoding_point(model->data->encoding, point, row);
+    double centre = bottleneck_predict(model->terms, row);
+    double margin = bottleneck_has_met(model->terms, row) ? model->margin : model->wide_margin;
     return (Prediction){exp(centre), exp(centre - margin), exp(centre + margin)};
 }
 
-void bottleneck_model_predict(const BottleneckModel *bottleneck_model, const Points *points,
-                              Prediction *out)
+static void predict(const void *model, const Points *points, Prediction *out)
 {
     for (size_t i = 0; i < points->count; i++)
-        out[i] = predict_point(bottleneck_model, points_row(points, i));
+        out[i] = predict_point(model, points_row(points, i));
 }
 
-void bottleneck_model_mean(const BottleneckModel *bottleneck_model, const Points *points,
-                           double *out)
+static void mean(const void *model, const Points *points, double *out)
 {
     for (size_t i = 0; i < points->count; i++)
-        out[i] = predict_point(bottleneck_model, points_row(points, i)).predicted;
+        out[i] = predict_point(model, points_row(points, i)).predicted;
 }
 
-double *bottleneck_model_held_out(const BottleneckModel *bottleneck_model)
+static double *held_out(const void *data)
 {
-    return automatic_by_run(bottleneck_model->data, bottleneck_model->held_out);
+    const BottleneckModel *model = data;
+    return automatic_by_run(model->data, model->held_out);
 }
 
-double bottleneck_model_sharpness(const BottleneckModel *bottleneck_model)
+const ModelType model_bottleneck = {.name = BOTTLENECK_MODEL,
+                                    .fit = fit,
+                                    .free = destroy,
+                                    .predict = predict,
+                                    .mean = mean,
+                                    .held_out = held_out};
+
+double bottleneck_model_sharpness(const BottleneckModel *model)
 {
-    return bottleneck_sharpness(bottleneck_model->model);
+    return bottleneck_sharpness(model->terms);
 }
 
-GArray *bottleneck_model_limits(const BottleneckModel *bottleneck_model, const Points *points,
+GArray *bottleneck_model_limits(const BottleneckModel *model, const Points *points,
                                 const Value *problem)
 {
-    const Automatic *data = bottleneck_model->data;
+    const Automatic *data = model->data;
     const Space *space = data->encoding->space;
     size_t width = data->sample.width;
     g_autofree double *all = g_new0(double, width + 1), *counts = g_new0(double, width + 1);
@@ -136,8 +140,8 @@ GArray *bottleneck_model_limits(const BottleneckModel *bottleneck_model, const P
         bool counted = true;
         for (size_t p = 0; problem && p < space->n_problem; p++)
             counted &= value_equal(points_row(points, run)[p], problem[p]);
-        all[bottleneck_model->limits[data->rows[run]]]++;
-        counts[bottleneck_model->limits[data->rows[run]]] += counted;
+        all[model->limits[data->rows[run]]]++;
+        counts[model->limits[data->rows[run]]] += counted;
         total += counted;
     }
     GArray *limits = g_array_new(false, false, sizeof(Limit));
@@ -145,8 +149,7 @@ GArray *bottleneck_model_limits(const BottleneckModel *bottleneck_model, const P
         if (data->sample.axes[j].part != PART_RESOURCE)
             continue;
         Limit limit = {space->names[data->encoding->inputs[j].variable],
-                       all[j] >= FEWEST_LIMITED ? bottleneck_exponent(bottleneck_model->model, j)
-                                                : NAN,
+                       all[j] >= FEWEST_LIMITED ? bottleneck_exponent(model->terms, j) : NAN,
                        counts[j] / total};
         g_array_append_val(limits, limit);
     }

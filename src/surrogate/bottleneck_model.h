@@ -4,25 +4,12 @@
 
 #include "surrogate/surrogate.h"
 
-#define BOTTLENECK_MODEL "bottleneck" /* as a value of Recipe.model */
+#define BOTTLENECK_MODEL "bottleneck" /* as a value of ModelSpec.model */
 
 typedef struct BottleneckModel BottleneckModel;
 
-/* Fit to the finite values of RESPONSE, one per row of POINTS. There must be one or more; it fails
- * unless they are positive. SPACE must outlive the result. */
-BottleneckModel *bottleneck_model_fit(const Space *space, const Points *points,
-                                      const double *response, GError **error);
-void bottleneck_model_free(BottleneckModel *bottleneck_model);
-
-/* As predictor_predict(), predictor_mean() and predictor_held_out(). */
-void bottleneck_model_predict(const BottleneckModel *bottleneck_model, const Points *points,
-                              Prediction *out);
-void bottleneck_model_mean(const BottleneckModel *bottleneck_model, const Points *points,
-                           double *out);
-double *bottleneck_model_held_out(const BottleneckModel *bottleneck_model);
-
 /* As bottleneck_sharpness(). */
-double bottleneck_model_sharpness(const BottleneckModel *bottleneck_model);
+double bottleneck_model_sharpness(const BottleneckModel *model);
 
 typedef struct {
     const char *name; /* a parameter's, or "(floor)" */
@@ -32,5 +19,5 @@ typedef struct {
 
 /* A new array of Limit, in the parameters' order and then the floor. POINTS are those that were
  * fitted; unless PROBLEM is NULL, the shares are of those that start with it. */
-GArray *bottleneck_model_limits(const BottleneckModel *bottleneck_model, const Points *points,
+GArray *bottleneck_model_limits(const BottleneckModel *model, const Points *points,
                                 const Value *problem);

@@ -1,5 +1,7 @@
 #include "surrogate/encoding.h"
 
+#include "dataset/transform.h"
+
 #include <math.h>
 
 enum {
@@ -45,21 +47,6 @@ static void add_input(Encoding *encoding, Input input, GpInput prior)
     }
     encoding->inputs[encoding->width] = input;
     encoding->priors[encoding->width++] = prior;
-}
-
-double log_shift(const double *values, size_t count)
-{
-    double least = INFINITY;
-    bool zero = false;
-    for (size_t i = 0; i < count; i++) {
-        if (values[i] < 0)
-            return NAN;
-        if (values[i] == 0)
-            zero = true;
-        else
-            least = fmin(least, values[i]);
-    }
-    return !zero ? 0 : isfinite(least) ? least : NAN;
 }
 
 static void add_variable(Encoding *encoding, size_t variable)

@@ -27,10 +27,6 @@ typedef struct {
     Points **levels; /* of each variable; for derived ones, those seen in a sample of the space */
 } Encoding;
 
-/* What to add to VALUES so that each has a logarithm: 0, or the least positive one if some are
- * zero. NaN if some are negative, or all are zero. */
-double log_shift(const double *values, size_t count);
-
 /* SPACE must outlive the encoding. */
 Encoding *encoding_new(const Space *space);
 void encoding_free(Encoding *encoding);

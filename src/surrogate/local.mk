@@ -10,10 +10,13 @@ libcore_a_SOURCES += \
 	%D%/formula.c \
 	%D%/formula.h \
 	%D%/formula_parse.c \
+	%D%/model.h \
 	%D%/model_matrix.c \
 	%D%/model_matrix.h \
+	%D%/models.c \
 	%D%/regression.c \
 	%D%/regression.h \
+	%D%/regression_models.c \
 	%D%/risk.c \
 	%D%/risk.h \
 	%D%/surrogate.c \

@@ -1,210 +1,345 @@
+/* A surrogate has a model of each metric that its response reads, and evaluates the response on
+ * their predictions: `cycles / core_mhz` needs a model of the cycles alone. */
 #include "surrogate/surrogate.h"
 
-#include "base/error.h"
-#include "surrogate/automatic.h"
-#include "surrogate/bottleneck_model.h"
-#include "surrogate/regression.h"
+#include "dataset/transform.h"
+#include "surrogate/formula.h"
+#include "surrogate/model.h"
 
-#include <math.h>
+#include <gsl/gsl_math.h>
 
-#define GROUP "recipe"
+/* A rate such as m*n*k / time cancels most of what its metric varies by, and is the easier of the
+ * two to model. An expression is modelled whole if its spread is below this share of a metric's. */
+#define CANCELLED 0.5
 
-/* One of the three models is set. */
 struct Surrogate {
-    Automatic *automatic;
-    Regression *regression;
-    BottleneckModel *bottleneck_model;
-    char *response; /* NULL for the objective */
-    char *spec;     /* as it is stored */
+    const Space *space;
+    const ModelType *type;
+    ModelSpec spec;
+    GPtrArray *names; /* of what each model predicts */
+    GPtrArray *models;
+    Expr *expr;      /* over those names and then the variables; NULL if a model has the response */
+    double widening; /* of an interval, because the models' errors are correlated */
+    size_t n_runs;
+    double *held_out;
 };
 
-static char *spec_text(const ModelSpec *spec)
+/* The standard deviation of the logarithms of the finite VALUES; NaN unless all are positive. */
+static double log_spread(const double *values, size_t count)
 {
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    if (spec->formula)
-        g_key_file_set_string(file, GROUP, "formula", spec->formula);
-    else
-        g_key_file_set_string(file, GROUP, "model", spec->model ? spec->model : "auto");
-    g_key_file_set_uint64(file, GROUP, "seed", spec->seed);
-    return g_key_file_to_data(file, NULL, NULL);
+    double n = 0, sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(values[i])) {
+            n++;
+            sum += log(values[i]);
+            squares += gsl_pow_2(log(values[i]));
+        }
+    return sqrt(fabs(squares / n - gsl_pow_2(sum / n)));
 }
 
-static void spec_clear(ModelSpec *spec)
+/* Name the metrics of RESPONSE and compile it over them, unless it is better modelled whole. */
+static void split_response(Surrogate *surrogate, const Runs *runs, const char *response,
+                           const double *values)
 {
-    g_free(spec->model);
-    g_free(spec->formula);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ModelSpec, spec_clear)
-
-/* RECIPE is left as it is if the study has none. */
-static bool load_spec(Study *study, ModelSpec *spec, GBytes **state, GError **error)
-{
-    g_autofree char *text = NULL;
-    if (!study_load_model(study, &text, state, error))
-        return false;
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    if (text && g_key_file_load_from_data(file, text, -1, G_KEY_FILE_NONE, NULL))
-        *spec = (ModelSpec){.model = g_key_file_get_string(file, GROUP, "model", NULL),
-                            .formula = g_key_file_get_string(file, GROUP, "formula", NULL),
-                            .seed = g_key_file_get_uint64(file, GROUP, "seed", NULL)};
-    return true;
-}
-
-static bool is_bottleneck_model(const ModelSpec *spec)
-{
-    return g_strcmp0(spec->model, BOTTLENECK_MODEL) == 0;
-}
-
-static bool is_custom(const ModelSpec *spec)
-{
-    return regression_accepts(spec) || is_bottleneck_model(spec);
+    const char *const *metrics = (const char *const *)runs->names;
+    g_auto(GStrv) read = g_strv_contains(metrics, response) ? NULL : expr_names(response, NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    double spread = log_spread(values, runs->count);
+    for (char **name = read; name && *name; name++) {
+        if (!g_strv_contains(metrics, *name))
+            continue;
+        g_autofree double *metric = runs_response(runs, surrogate->space, *name, NULL);
+        for (size_t i = 0; i < runs->count; i++)
+            if (isfinite(values[i]) && !isfinite(metric[i]))
+                return;
+        if (spread < CANCELLED * log_spread(metric, runs->count))
+            return;
+        g_ptr_array_add(names, *name);
+    }
+    if (!names->len)
+        return;
+    for (size_t m = 0; m < names->len; m++)
+        g_ptr_array_add(surrogate->names, g_strdup(names->pdata[m]));
+    for (size_t v = 0; v <= surrogate->space->n_variables; v++)
+        g_ptr_array_add(names, surrogate->space->names[v]);
+    surrogate->expr = expr_compile(response, (const char *const *)names->pdata, NULL);
 }
 
-/* As runs_response(), but it fails if no run has a value. */
-static double *response_to_fit(const Space *space, const Runs *runs, const char *name,
-                               GError **error)
+static double evaluate(const Surrogate *surrogate, const Value *inputs)
 {
-    g_autofree double *response = runs->count ? runs_response(runs, space, name, error) : NULL;
-    if (runs->count && !response)
+    double result = expr_eval(surrogate->expr, inputs);
+    return isfinite(result) ? result : NAN;
+}
+
+/* Evaluate the response from METRICS, which is models x COUNT x points, into COUNT x points. */
+static void combine(const Surrogate *surrogate, const Points *points, const double *metrics,
+                    size_t count, double *out)
+{
+    size_t n = surrogate->models->len;
+    g_autofree Value *inputs = g_new(Value, n + surrogate->space->n_variables);
+    for (size_t i = 0; i < points->count; i++) {
+        space_variables(surrogate->space, points_row(points, i), inputs + n);
+        for (size_t d = 0; d < count; d++) {
+            for (size_t m = 0; m < n; m++)
+                inputs[m] = metrics[(m * count + d) * points->count + i];
+            out[d * points->count + i] = evaluate(surrogate, inputs);
+        }
+    }
+}
+
+/* Combine the models' held-out predictions. The widening is the response's error over what the
+ * models' errors would add up to if they were independent. */
+static void hold_out(Surrogate *surrogate, const Runs *runs, const double *values)
+{
+    size_t n = surrogate->models->len, count = runs->count;
+    g_autofree double *metrics = g_new(double, n *count), *alone = g_new(double, count);
+    g_autofree double *held_out = g_new(double, n *count), *squares = g_new0(double, count);
+    for (size_t m = 0; m < n; m++) {
+        g_autofree double *measured =
+            runs_response(runs, surrogate->space, surrogate->names->pdata[m], NULL);
+        g_autofree double *predicted = surrogate->type->held_out(surrogate->models->pdata[m]);
+        memcpy(metrics + m * count, measured, count * sizeof(double));
+        memcpy(held_out + m * count, predicted, count * sizeof(double));
+    }
+    surrogate->held_out = g_new(double, count);
+    combine(surrogate, runs->points, held_out, 1, surrogate->held_out);
+
+    ResponseTransform scale = transform_of_metric(values, count);
+    for (size_t m = 0; m < n; m++) {
+        g_autofree double *mixed = g_memdup2(metrics, n * count * sizeof(double));
+        memcpy(mixed + m * count, held_out + m * count, count * sizeof(double));
+        combine(surrogate, runs->points, mixed, 1, alone);
+        for (size_t i = 0; i < count; i++)
+            squares[i] +=
+                gsl_pow_2(transform_cost(&scale, alone[i]) - transform_cost(&scale, values[i]));
+    }
+    double seen = 0, independent = 0;
+    for (size_t i = 0; i < count; i++) {
+        double error =
+            transform_cost(&scale, surrogate->held_out[i]) - transform_cost(&scale, values[i]);
+        if (isfinite(error + squares[i])) {
+            seen += fabs(error);
+            independent += sqrt(squares[i]);
+        }
+    }
+    surrogate->widening = independent > 0 ? CLAMP(seen / independent, 1, sqrt(n)) : 1;
+}
+
+/* A saved state maps the name of each response to its model's bytes. */
+static GVariant *saved_models(GBytes *state)
+{
+    g_autoptr(GBytes) bytes = state ? g_bytes_ref(state) : g_bytes_new(NULL, 0);
+    return g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARDICT, bytes, false));
+}
+
+GBytes *surrogate_save(const Surrogate *surrogate)
+{
+    g_autoptr(GVariant) before = saved_models(surrogate->spec.state);
+    g_autoptr(GVariantDict) all = g_variant_dict_new(before);
+    for (size_t m = 0; surrogate->type->save && m < surrogate->models->len; m++) {
+        g_autoptr(GBytes) bytes = surrogate->type->save(surrogate->models->pdata[m]);
+        g_variant_dict_insert_value(
+            all, surrogate->names->pdata[m],
+            g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, true));
+    }
+    g_autoptr(GVariant) after = g_variant_ref_sink(g_variant_dict_end(all));
+    return g_variant_get_data_as_bytes(after);
+}
+
+static bool add_model(Surrogate *surrogate, const Runs *runs, char *name, GError **error)
+{
+    g_autofree double *values = runs_response(runs, surrogate->space, name, error);
+    g_autoptr(GVariant) all = saved_models(surrogate->spec.state);
+    g_autoptr(GVariant) own = g_variant_lookup_value(all, name, G_VARIANT_TYPE_BYTESTRING);
+    g_autoptr(GBytes) state = own ? g_variant_get_data_as_bytes(own) : NULL;
+    ModelSpec spec = surrogate->spec;
+    spec.response = name;
+    spec.state = state;
+    void *model =
+        surrogate->type->fit(&(TrainingData){surrogate->space, runs, values, &spec}, error);
+    if (model)
+        g_ptr_array_add(surrogate->models, model);
+    return model;
+}
+
+/* The runs' values of RESPONSE, or an error if there is none. */
+static double *values_to_fit(const Space *space, const Runs *runs, const char *response,
+                             GError **error)
+{
+    g_autofree double *values = runs->count ? runs_response(runs, space, response, error) : NULL;
+    if (runs->count && !values)
         return NULL;
     for (size_t i = 0; i < runs->count; i++)
-        if (isfinite(response[i]))
-            return g_steal_pointer(&response);
+        if (isfinite(values[i]))
+            return g_steal_pointer(&values);
     error_fail(error,
                "no run has a value of %s to fit; add runs with 'gpudse tune', or with "
                "'gpudse sample' and 'gpudse measure'",
-               name ? name : "the objective");
+               response ? response : objective_name(space));
     return NULL;
-}
-
-static Surrogate *fit(const Space *space, const Runs *runs, const ModelSpec *spec, GBytes *state,
-                      GError **error)
-{
-    g_autoptr(Surrogate) surrogate = g_new0(Surrogate, 1);
-    const char *response = spec->response;
-    if (regression_accepts(spec)) {
-        if (!(surrogate->regression = regression_fit(space, runs, spec, error)))
-            return NULL;
-        response = regression_summary(surrogate->regression)->response;
-    } else {
-        g_autofree double *values = response_to_fit(space, runs, response, error);
-        if (values && is_bottleneck_model(spec))
-            surrogate->bottleneck_model = bottleneck_model_fit(space, runs->points, values, error);
-        else if (values)
-            surrogate->automatic = automatic_fit(space, runs->points, values, 0, state);
-        if (!surrogate->bottleneck_model && !surrogate->automatic)
-            return NULL;
-    }
-    surrogate->response = g_strcmp0(response, space->objective) == 0 ? NULL : g_strdup(response);
-    surrogate->spec = spec_text(spec);
-    return g_steal_pointer(&surrogate);
 }
 
 Surrogate *surrogate_fit(const Space *space, const Runs *runs, const ModelSpec *spec,
                          GError **error)
 {
-    return fit(space, runs, spec, NULL, error);
-}
-
-void surrogate_store(const Surrogate *surrogate, Study *study)
-{
-    if (surrogate->response)
-        return;
-    g_autoptr(GBytes) state = surrogate->automatic ? automatic_save(surrogate->automatic) : NULL;
-    study_cache_model(study, surrogate->spec, state);
-}
-
-bool surrogate_store_spec(Study *study, const ModelSpec *spec, GError **error)
-{
-    g_autofree char *text = spec_text(spec);
-    return study_store_model(study, text, NULL, error);
-}
-
-bool surrogate_is_custom(Study *study)
-{
-    g_auto(ModelSpec) spec = {0};
-    g_autoptr(GBytes) state = NULL;
-    return load_spec(study, &spec, &state, NULL) && is_custom(&spec);
-}
-
-Surrogate *surrogate_of_study(Study *study, const Runs *runs, uint64_t seed, GError **error)
-{
-    const Space *space = study_space(study);
-    g_auto(ModelSpec) spec = {.seed = seed};
-    g_autoptr(GBytes) state = NULL;
-    if (!load_spec(study, &spec, &state, error))
+    const ModelType *type = model_type(spec, error);
+    g_autoptr(Formula) formula = spec->formula ? formula_parse(space, spec->formula, error) : NULL;
+    if (!type || (spec->formula && !formula))
         return NULL;
-    if (is_custom(&spec)) {
-        g_autoptr(GError) why = NULL;
-        g_autoptr(Surrogate) custom = fit(space, runs, &spec, NULL, &why);
-        if (custom && !custom->response)
-            return g_steal_pointer(&custom);
-        notice("using the automatic model in place of the stored regression: %s",
-               why ? why->message : "its response is no longer the objective");
-        return fit(space, runs, &(ModelSpec){.seed = seed}, NULL, error);
-    }
-    Surrogate *surrogate = fit(space, runs, &spec, state, error);
-    if (surrogate && !state)
-        surrogate_store(surrogate, study);
-    return surrogate;
+    const char *response = formula && formula->response ? formula->response : spec->response;
+    if (!g_strcmp0(response, space->objective) || !g_strcmp0(response, objective_name(space)))
+        response = NULL;
+    g_autofree double *values = values_to_fit(space, runs, response, error);
+    if (!values)
+        return NULL;
+
+    g_autoptr(Surrogate) surrogate = g_new(Surrogate, 1);
+    *surrogate = (Surrogate){.space = space,
+                             .type = type,
+                             .spec = {spec->formula ? NULL : g_strdup(type->name),
+                                      g_strdup(spec->formula), g_strdup(response), spec->seed,
+                                      spec->quick, spec->state ? g_bytes_ref(spec->state) : NULL},
+                             .names = g_ptr_array_new_with_free_func(g_free),
+                             .models = g_ptr_array_new_with_free_func(type->free),
+                             .n_runs = runs->count};
+    response = response ? response : objective_name(space);
+    if (type->per_metric)
+        split_response(surrogate, runs, response, values);
+    if (!surrogate->expr)
+        g_ptr_array_add(surrogate->names, g_strdup(response));
+    for (size_t m = 0; m < surrogate->names->len; m++)
+        if (!add_model(surrogate, runs, surrogate->names->pdata[m], error))
+            return NULL;
+    if (surrogate->expr)
+        hold_out(surrogate, runs, values);
+    return g_steal_pointer(&surrogate);
 }
 
 void surrogate_free(Surrogate *surrogate)
 {
     if (!surrogate)
         return;
-    automatic_free(surrogate->automatic);
-    regression_free(surrogate->regression);
-    bottleneck_model_free(surrogate->bottleneck_model);
-    g_free(surrogate->response);
-    g_free(surrogate->spec);
+    g_ptr_array_unref(surrogate->models);
+    g_ptr_array_unref(surrogate->names);
+    expr_free(surrogate->expr);
+    g_free(surrogate->held_out);
+    g_free(surrogate->spec.model);
+    g_free(surrogate->spec.formula);
+    g_free(surrogate->spec.response);
+    g_bytes_unref(surrogate->spec.state);
     g_free(surrogate);
+}
+
+/* The delta method: each metric in turn moves to the ends of its interval, and the response's falls
+ * and its rises add in quadrature, as ratios while it stays positive. */
+static Prediction propagate(const Surrogate *surrogate, const Prediction *metrics, size_t stride,
+                            Value *inputs)
+{
+    size_t n = surrogate->models->len;
+    for (size_t m = 0; m < n; m++)
+        inputs[m] = metrics[m * stride].predicted;
+    double ends[2 * n + 1], centre = ends[2 * n] = evaluate(surrogate, inputs);
+    for (size_t m = 0; m < n; m++) {
+        for (size_t end = 0; end < 2; end++) {
+            inputs[m] = end ? metrics[m * stride].upper : metrics[m * stride].lower;
+            ends[2 * m + end] = evaluate(surrogate, inputs);
+        }
+        inputs[m] = metrics[m * stride].predicted;
+    }
+    ResponseTransform scale = transform_new(ends, 2 * n + 1, false);
+    double middle = transform_cost(&scale, centre), below = 0, above = 0;
+    for (size_t m = 0; m < n; m++) {
+        double a = transform_cost(&scale, ends[2 * m]) - middle;
+        double b = transform_cost(&scale, ends[2 * m + 1]) - middle;
+        if (isnan(a + b))
+            return (Prediction){centre, NAN, NAN};
+        below = hypot(below, fmin(0, fmin(a, b)));
+        above = hypot(above, fmax(0, fmax(a, b)));
+    }
+    return (Prediction){
+        centre, fmin(centre, transform_value(&scale, middle - surrogate->widening * below)),
+        fmax(centre, transform_value(&scale, middle + surrogate->widening * above))};
 }
 
 void surrogate_predict(const Surrogate *surrogate, const Points *points, Prediction *out)
 {
-    if (surrogate->regression)
-        regression_predict(surrogate->regression, points, out);
-    else if (surrogate->bottleneck_model)
-        bottleneck_model_predict(surrogate->bottleneck_model, points, out);
-    else
-        automatic_predict(surrogate->automatic, points, out);
+    size_t n = surrogate->models->len, count = points->count;
+    g_autofree Prediction *metrics = surrogate->expr ? g_new(Prediction, n * count) : NULL;
+    for (size_t m = 0; m < n && count; m++)
+        surrogate->type->predict(surrogate->models->pdata[m], points,
+                                 metrics ? metrics + m * count : out);
+    if (!metrics)
+        return;
+    g_autofree Value *inputs = g_new(Value, n + surrogate->space->n_variables);
+    for (size_t i = 0; i < count; i++) {
+        space_variables(surrogate->space, points_row(points, i), inputs + n);
+        out[i] = propagate(surrogate, metrics + i, count, inputs);
+    }
 }
 
 void surrogate_mean(const Surrogate *surrogate, const Points *points, double *out)
 {
-    if (surrogate->regression)
-        regression_mean(surrogate->regression, points, out);
-    else if (surrogate->bottleneck_model)
-        bottleneck_model_mean(surrogate->bottleneck_model, points, out);
-    else
-        automatic_mean(surrogate->automatic, points, out);
+    size_t n = surrogate->models->len, count = points->count;
+    g_autofree double *metrics = surrogate->expr ? g_new(double, n *count) : NULL;
+    for (size_t m = 0; m < n && count; m++)
+        surrogate->type->mean(surrogate->models->pdata[m], points,
+                              metrics ? metrics + m * count : out);
+    if (metrics)
+        combine(surrogate, points, metrics, 1, out);
+}
+
+bool surrogate_draws(const Surrogate *surrogate, const Points *points, size_t count, uint64_t seed,
+                     double *out)
+{
+    if (!surrogate->type->draws)
+        return false;
+    size_t n = surrogate->models->len, size = count * points->count;
+    g_autofree double *metrics = surrogate->expr ? g_new(double, n *size) : NULL;
+    for (size_t m = 0; m < n && size; m++)
+        surrogate->type->draws(surrogate->models->pdata[m], points, count, seed * n + m,
+                               metrics ? metrics + m * size : out);
+    if (metrics)
+        combine(surrogate, points, metrics, count, out);
+    return true;
 }
 
 double *surrogate_held_out(const Surrogate *surrogate)
 {
-    return surrogate->regression         ? regression_held_out(surrogate->regression)
-           : surrogate->bottleneck_model ? bottleneck_model_held_out(surrogate->bottleneck_model)
-                                         : automatic_held_out(surrogate->automatic);
+    return surrogate->expr ? g_memdup2(surrogate->held_out, surrogate->n_runs * sizeof(double))
+                           : surrogate->type->held_out(surrogate->models->pdata[0]);
+}
+
+const ModelSpec *surrogate_spec(const Surrogate *surrogate)
+{
+    return &surrogate->spec;
 }
 
 const char *surrogate_response(const Surrogate *surrogate)
 {
-    return surrogate->response;
+    return surrogate->spec.response;
 }
 
-const Regression *surrogate_regression(const Surrogate *surrogate)
+const struct Regression *surrogate_regression(const Surrogate *surrogate)
 {
-    return surrogate->regression;
+    return surrogate->type->fit == model_formula.fit ? surrogate->models->pdata[0] : NULL;
 }
 
-const BottleneckModel *surrogate_bottleneck_model(const Surrogate *surrogate)
+const struct BottleneckModel *surrogate_bottleneck_model(const Surrogate *surrogate)
 {
-    return surrogate->bottleneck_model;
+    return surrogate->type == &model_bottleneck ? surrogate->models->pdata[0] : NULL;
+}
+
+static void clear_discovery(void *discovery)
+{
+    g_free(((Discovery *)discovery)->name);
 }
 
 GArray *surrogate_terms(const Surrogate *surrogate)
 {
-    return surrogate->automatic ? automatic_terms(surrogate->automatic)
-                                : g_array_new(false, false, sizeof(Discovery));
+    GArray *terms = g_array_new(false, false, sizeof(Discovery));
+    g_array_set_clear_func(terms, clear_discovery);
+    /* Shares of different metrics' variances do not compare. */
+    if (surrogate->type->add_terms && surrogate->models->len == 1)
+        surrogate->type->add_terms(surrogate->models->pdata[0], terms);
+    return terms;
 }

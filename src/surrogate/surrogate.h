@@ -1,17 +1,20 @@
-/* A fitted model of a study's response, over points of its space. */
+/* A surrogate: a fitted model of a metric, or of an expression over metrics, at points of a space.
+ * Every call takes a batch of points, is thread-safe, and answers in the response's own units. */
 #pragma once
 
-#include "study/study.h"
+#include "dataset/runs.h"
 
 /* How to fit. All zero means the automatic model of the objective. */
 typedef struct {
-    char *model;
+    char *model; /* one of surrogate_models() */
     char *formula;
-    char *response;
+    char *response; /* a metric or an expression */
     uint64_t seed;
+    bool quick;    /* half the work for a slightly worse fit, as suits a model that only steers */
+    GBytes *state; /* from surrogate_save(); what was not fitted to the same runs is ignored */
 } ModelSpec;
 
-/* In the response's own units, with a 95% prediction interval. */
+/* With a 95% prediction interval. */
 typedef struct {
     double predicted;
     double lower;
@@ -20,35 +23,37 @@ typedef struct {
 
 typedef struct Surrogate Surrogate;
 
-/* SPACE must outlive the surrogate. */
+/* The values that ModelSpec.model may have, the default first. Free with g_strfreev(). */
+char **surrogate_models(void);
+
+/* Fails if no run has a value of the response. SPACE must outlive the surrogate. */
 Surrogate *surrogate_fit(const Space *space, const Runs *runs, const ModelSpec *spec,
                          GError **error);
-
-/* Make this the study's model, if it is one of the objective and the file can be written. */
-void surrogate_store(const Surrogate *surrogate, Study *study);
-
-/* Choose how the study's model of its objective is fitted from now on. */
-bool surrogate_store_spec(Study *study, const ModelSpec *spec, GError **error);
-
-/* Whether the study's model is a regression and not the automatic one. Fits nothing. */
-bool surrogate_is_custom(Study *study);
-
-/* The study's model of its objective, fitted first if it is missing or older than RUNS. Works on a
- * study opened for reading. */
-Surrogate *surrogate_of_study(Study *study, const Runs *runs, uint64_t seed, GError **error);
-
 void surrogate_free(Surrogate *surrogate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Surrogate, surrogate_free)
 
-/* Fill OUT, a row per point. Thread-safe. */
+/* What makes the next fit to the same runs quick. It includes the state that this one was given.
+ */
+GBytes *surrogate_save(const Surrogate *surrogate);
+
+/* Fill OUT, a row per point. */
 void surrogate_predict(const Surrogate *surrogate, const Points *points, Prediction *out);
 
 /* The median alone, which is much cheaper and is what to rank points by. */
 void surrogate_mean(const Surrogate *surrogate, const Points *points, double *out);
 
+/* COUNT draws of the whole response from the posterior, without noise: OUT[d * points->count + i]
+ * is draw d at point i. Draw d is the same function in every call with that SEED. Large batches are
+ * much cheaper than many small ones. False if this kind of model has no draws. */
+bool surrogate_draws(const Surrogate *surrogate, const Points *points, size_t count, uint64_t seed,
+                     double *out);
+
 /* For each of the runs it was fitted to, a prediction that did not use that run; NaN if there is
  * none. Free with g_free(). */
 double *surrogate_held_out(const Surrogate *surrogate);
+
+/* How it was fitted. */
+const ModelSpec *surrogate_spec(const Surrogate *surrogate);
 
 /* The metric or expression that it models; NULL for the objective. */
 const char *surrogate_response(const Surrogate *surrogate);
@@ -57,13 +62,15 @@ const char *surrogate_response(const Surrogate *surrogate);
 const struct Regression *surrogate_regression(const Surrogate *surrogate);
 const struct BottleneckModel *surrogate_bottleneck_model(const Surrogate *surrogate);
 
-/* A quantity at which the automatic model found the response to bend or step. */
+/* A quantity at which the automatic model found a hinge or a step in the response. */
 typedef struct {
     char *name; /* such as "tile_m*tile_n/threads" */
     bool step;
     double knot;  /* the change comes above this value; NaN if the name is a condition */
-    double share; /* of the variance of the response, or of its logarithm, beyond a linear model */
+    double share; /* of the variance of the metric, or of its logarithm, beyond a linear model */
 } Discovery;
 
-/* A new array of Discovery, the largest share first; empty for a regression. */
+/* A new array of Discovery, the largest share first; empty for other models. */
 GArray *surrogate_terms(const Surrogate *surrogate);
+
+#include "optimise/study_model.h"

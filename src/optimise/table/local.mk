@@ -1,6 +1,9 @@
+libcore_a_SOURCES += src/optimise/study_model.c src/optimise/study_model.h
 libcore_a_SOURCES += \
 	%D%/aggregate.c \
 	%D%/aggregate.h \
+	%D%/candidates.c \
+	%D%/candidates.h \
 	%D%/contenders.c \
 	%D%/contenders.h \
 	%D%/gain.c \

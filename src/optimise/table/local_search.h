@@ -2,22 +2,20 @@
 #pragma once
 
 #include "dataset/observations.h"
-
-/* Fill COST for each of POINTS: less is better, and infinity rules a point out. Thread-safe. */
-typedef void Scorer(const void *model, const Points *points, double *cost);
+#include "optimise/table/candidates.h"
 
 typedef struct LocalSearch LocalSearch;
 
-/* A finder in SPACE, which is that of OBSERVATIONS or a part of it.
- * It will be asked about PROBLEMS, or about one if that is NULL. If they are many, it
+/* A search in SPACE, which is that of OBSERVATIONS or a part of it, by a thread-safe SCORER. It
+ * will be asked about PROBLEMS, or about one if that is NULL. If they are many, it
  * searches a sample of them thoroughly, and for each of the others climbs from the best of those
  * winners. Every argument but PROBLEMS must outlive it. */
 LocalSearch *local_search_new(const Space *space, const Observations *observations, Scorer *scorer,
                               const void *model, const Points *problems, uint64_t seed);
-void local_search_free(LocalSearch *local_search);
+void local_search_free(LocalSearch *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalSearch, local_search_free)
 
 /* Up to COUNT valid points of PROBLEM that are not in EXCLUDE, which may be NULL, the best first.
  * COST, unless NULL, gets their costs. Thread-safe once EXCLUDE has been searched. */
-Points *local_search_best(const LocalSearch *local_search, const Value *problem, size_t count,
+Points *local_search_best(const LocalSearch *search, const Value *problem, size_t count,
                           const Points *exclude, double *cost);

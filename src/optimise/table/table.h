@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/output.h"
-#include "surrogate/surrogate.h"
+#include "optimise/study_model.h"
 
 typedef struct {
     const Points *problems; /* width n_problem, any values; NULL for all of the space's */

@@ -1,0 +1,37 @@
+/* What a kind of model provides. To add one, define a ModelType in a file of its own, declare it
+ * here and list it in models.c. */
+#pragma once
+
+#include "surrogate/surrogate.h"
+
+/* All is borrowed for the fit, but the space outlives the model. */
+typedef struct {
+    const Space *space;
+    const Runs *runs;
+    const double *values;  /* of each run; NaN where there is none, which is not everywhere */
+    const ModelSpec *spec; /* its response names the values; its state is this model's own */
+} TrainingData;
+
+/* The functions are those of surrogate.h, for one response. */
+typedef struct {
+    const char *name;
+    /* Whether an expression is predicted from a model of each metric. A model whose coefficients
+     * are shown to the user is fitted to the expression itself. */
+    bool per_metric;
+    void *(*fit)(const TrainingData *data, GError **error);
+    void (*free)(void *model);
+    void (*predict)(const void *model, const Points *points, Prediction *out);
+    void (*mean)(const void *model, const Points *points, double *out);
+    double *(*held_out)(const void *model);
+    /* The rest may be NULL. */
+    void (*draws)(const void *model, const Points *points, size_t count, uint64_t seed,
+                  double *out);
+    GBytes *(*save)(const void *model);
+    void (*add_terms)(const void *model, GArray *discoveries);
+} ModelType;
+
+extern const ModelType model_automatic, model_linear, model_quadratic, model_stepwise,
+    model_formula, model_bottleneck;
+
+/* NULL, with an error, if SPEC names no model. */
+const ModelType *model_type(const ModelSpec *spec, GError **error);
