@@ -6,6 +6,7 @@ static char *at;
 typedef struct {
     const Invocation *invocation;
     const Space *space;
+    RunStatus status;
 } Trial;
 
 /* Make POINT valid by changing only the values that were not GIVEN. */
@@ -53,9 +54,10 @@ static void show_text(const char *title, const GString *text)
 
 static int64_t show_result(void *data, const Result *result, GError **error G_GNUC_UNUSED)
 {
-    const Trial *trial = data;
+    Trial *trial = data;
     const Outcome *outcome = result->outcome;
-    if (!g_str_equal(trial->space->backend, "command")) { /* which has shown them as they came */
+    trial->status = outcome->status;
+    if (!backend_find(trial->space, NULL)->echoes) {
         show_text("build", outcome->log);
         show_text("run", outcome->output);
     }
@@ -86,13 +88,16 @@ static bool run(const Invocation *invocation, GError **error)
         return false;
     MeasureOptions options = invocation->measure;
     options.verbose = true;
-    g_autoptr(Pool) pool = pool_start(space, &options, error);
+    g_autoptr(WorkerPool) pool = pool_start(space, &options, error);
     if (!pool)
         return false;
     g_autofree char *point = space_format_point(space, points->values, space->n_parameters);
     notice("%s on %s", point, pool_info(pool)->device);
-    Sink sink = {.add = show_result, .commit = keep_nothing, .data = &(Trial){invocation, space}};
-    return pool_measure(pool, points, INT64_MAX, &sink, error);
+    Trial trial = {invocation, space, RUN_NO_RESULT};
+    Sink sink = {.add = show_result, .commit = keep_nothing, .data = &trial};
+    return pool_measure(pool, points, INT64_MAX, &sink, error) &&
+           (trial.status == RUN_OK ||
+            error_fail(error, "the point failed: %s", run_status_name(trial.status)));
 }
 
 const Command command_try = {

@@ -12,8 +12,9 @@ typedef struct {
     GString *note;    /* one line: why it failed, or a flag such as "throttled" */
     GString *log;     /* of the build */
     GString *output;
-    bool restart; /* a result, after which this process cannot measure again: a kernel fault */
-    bool lost;    /* not a result: the machine failed, not the point. The note says how */
+    bool restart;   /* a result, after which this process cannot measure again: a kernel fault */
+    bool lost;      /* not a result: the machine failed, not the point. The note says how */
+    bool exhausted; /* a recorded back end gave a row that it had given before */
 } Outcome;
 
 /* An ok outcome with no metrics and empty texts. */
@@ -67,6 +68,7 @@ typedef struct {
     void (*release)(void *state, void *built); /* only for what build() returned, if not NULL */
     void (*close)(void *state);
     bool recorded; /* it only looks results up, so it needs no worker */
+    bool echoes;   /* under BackendOptions.verbose it shows logs and output as they come */
 } Backend;
 
 extern const Backend *const backends[]; /* NULL-terminated; listed in backends.c */

@@ -10,7 +10,7 @@ struct Coordinator {
     Study *study;
     const Space *space;
     uint64_t seed;
-    Pool *pool;
+    WorkerPool *pool;
     Sink sink;
     size_t earlier; /* runs that the revision had at the start */
     Points *known;  /* points with a good run, kept only if none is to be run twice */

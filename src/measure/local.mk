@@ -2,8 +2,8 @@ libcore_a_SOURCES += \
 	%D%/backend.c \
 	%D%/backend.h \
 	%D%/coordinator.c \
-	%D%/crew.c \
-	%D%/crew.h \
+	%D%/health.c \
+	%D%/health.h \
 	%D%/fingerprint.c \
 	%D%/fingerprint.h \
 	%D%/link.c \

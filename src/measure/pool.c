@@ -1,4 +1,4 @@
-#include "measure/crew.h"
+#include "measure/health.h"
 
 #include <math.h>
 
@@ -7,7 +7,7 @@ enum { TICK_MS = 200, MOST_AHEAD = 256, BATCHES_AHEAD = 4 };
 /* Quick runs are handed out this many seconds ahead, so that no commit leaves a worker idle. */
 #define SECONDS_AHEAD 0.1
 
-static Task *task_new(const Pool *pool, const Value *point)
+static Task *task_new(const WorkerPool *pool, const Value *point)
 {
     size_t bytes = pool->space->n_parameters * sizeof *point;
     Task *task = g_malloc0(sizeof *task + bytes);
@@ -15,7 +15,7 @@ static Task *task_new(const Pool *pool, const Value *point)
     return task;
 }
 
-static void assign(Pool *pool, Worker *worker, Task *task, int64_t deadline)
+static void assign(WorkerPool *pool, Worker *worker, Task *task, int64_t deadline)
 {
     Link *link = worker->link;
     if (!worker->tasks.length)
@@ -30,7 +30,7 @@ static void assign(Pool *pool, Worker *worker, Task *task, int64_t deadline)
     wire_end(link->outbox);
 }
 
-static size_t unfinished(const Pool *pool)
+static size_t unfinished(const WorkerPool *pool)
 {
     size_t count = pool->waiting.length;
     for (size_t i = 0; i < pool->n_workers; i++)
@@ -39,7 +39,7 @@ static size_t unfinished(const Pool *pool)
 }
 
 /* How many tasks WORKER should hold: enough to stay busy, but near the end no more than SHARE. */
-static size_t capacity(const Pool *pool, const Worker *worker, size_t share)
+static size_t capacity(const WorkerPool *pool, const Worker *worker, size_t share)
 {
     size_t parallel = worker->info.parallel;
     size_t building = worker->info.no_build ? 0 : BATCHES_AHEAD * worker->jobs;
@@ -47,7 +47,7 @@ static size_t capacity(const Pool *pool, const Worker *worker, size_t share)
     return MIN(parallel + MAX(building, quick), MAX(share, 1));
 }
 
-static void hand_out(Pool *pool, int64_t deadline)
+static void hand_out(WorkerPool *pool, int64_t deadline)
 {
     size_t alive = 0;
     for (size_t i = 0; i < pool->n_workers; i++)
@@ -56,7 +56,7 @@ static void hand_out(Pool *pool, int64_t deadline)
     for (Worker *worker = pool->workers; worker < pool->workers + pool->n_workers; worker++) {
         if (!worker->ready || worker->retiring)
             continue;
-        if (crew_needs_check(pool, worker)) {
+        if (health_needs_check(pool, worker)) {
             Task *task = task_new(pool, pool->proven);
             task->check = worker->checking = true;
             assign(pool, worker, task, INT64_MAX);
@@ -93,7 +93,7 @@ static Task *take_task(Worker *worker, double id)
     return NULL;
 }
 
-static bool take_result(Pool *pool, Worker *worker, Message *message, GError **error)
+static bool take_result(WorkerPool *pool, Worker *worker, Message *message, GError **error)
 {
     Task *task = take_task(worker, message_number(message));
     if (!task || message->kind == MESSAGE_LATE) {
@@ -105,26 +105,26 @@ static bool take_result(Pool *pool, Worker *worker, Message *message, GError **e
     if (outcome->status == RUN_OK)
         pool->run_seconds =
             isinf(pool->run_seconds) ? seconds : (7 * pool->run_seconds + seconds) / 8;
-    return crew_judge(pool, worker, task, &(Result){task->point, outcome, seconds, &worker->info},
-                      error);
+    return health_judge(pool, worker, task, &(Result){task->point, outcome, seconds, &worker->info},
+                        error);
 }
 
-static bool take_refusal(Pool *pool, Worker *worker, Message *message, GError **error)
+static bool take_refusal(WorkerPool *pool, Worker *worker, Message *message, GError **error)
 {
     bool bad_usage = message_number(message) == ERROR_USAGE;
     const char *why = message_text(message);
-    return bad_usage ? error_usage(error, "%s", why) : crew_give_up(pool, worker, why, error);
+    return bad_usage ? error_usage(error, "%s", why) : health_give_up(pool, worker, why, error);
 }
 
-static bool take_messages(Pool *pool, Worker *worker, GError **error)
+static bool take_messages(WorkerPool *pool, Worker *worker, GError **error)
 {
     while (worker->link) {
         g_autoptr(Message) message = inbox_next(&worker->link->inbox);
         if (!message)
-            return crew_attend(pool, worker, error);
+            return health_attend(pool, worker, error);
         bool ok = true;
         if (message->kind == MESSAGE_READY)
-            ok = crew_admit(pool, worker, message, error);
+            ok = health_admit(pool, worker, message, error);
         else if (message->kind == MESSAGE_REFUSED)
             ok = take_refusal(pool, worker, message, error);
         else if (message->kind == MESSAGE_RESULT || message->kind == MESSAGE_LATE)
@@ -136,7 +136,7 @@ static bool take_messages(Pool *pool, Worker *worker, GError **error)
 }
 
 /* Wait a moment for the workers, and act on what they say. */
-static bool listen_to_workers(Pool *pool, GError **error)
+static bool listen_to_workers(WorkerPool *pool, GError **error)
 {
     g_autofree struct pollfd *fds = g_new(struct pollfd, LINK_FDS * pool->n_workers);
     for (size_t i = 0; i < pool->n_workers; i++)
@@ -152,15 +152,15 @@ static bool listen_to_workers(Pool *pool, GError **error)
 }
 
 /* Failures that still want a check keep the call going, so that they can be withdrawn. */
-static bool has_work(const Pool *pool)
+static bool has_work(const WorkerPool *pool)
 {
     for (size_t i = 0; i < pool->n_workers; i++)
-        if (pool->workers[i].ready && crew_needs_check(pool, &pool->workers[i]))
+        if (pool->workers[i].ready && health_needs_check(pool, &pool->workers[i]))
             return true;
     return unfinished(pool) > 0;
 }
 
-static bool look_up(Pool *pool, const Points *points, GError **error)
+static bool look_up(WorkerPool *pool, const Points *points, GError **error)
 {
     for (size_t i = 0; i < points->count; i++) {
         g_autoptr(Outcome) outcome = outcome_new();
@@ -172,7 +172,7 @@ static bool look_up(Pool *pool, const Points *points, GError **error)
     return pool->sink->commit(pool->sink->data, error);
 }
 
-bool pool_measure(Pool *pool, const Points *points, int64_t deadline, const Sink *sink,
+bool pool_measure(WorkerPool *pool, const Points *points, int64_t deadline, const Sink *sink,
                   GError **error)
 {
     pool->sink = sink;
@@ -198,7 +198,7 @@ bool pool_measure(Pool *pool, const Points *points, int64_t deadline, const Sink
 }
 
 /* Launched workers may wait long in a queue, so the first is enough. */
-static bool can_begin(const Pool *pool)
+static bool can_begin(const WorkerPool *pool)
 {
     size_t ready = 0;
     for (size_t i = 0; i < pool->n_workers; i++)
@@ -206,7 +206,7 @@ static bool can_begin(const Pool *pool)
     return ready >= (pool->options->launcher ? 1 : pool->n_workers);
 }
 
-static bool check_devices(const Pool *pool, GError **error)
+static bool check_devices(const WorkerPool *pool, GError **error)
 {
     const MeasureOptions *options = pool->options;
     size_t count = g_strv_length(pool->devices);
@@ -225,7 +225,7 @@ static bool check_devices(const Pool *pool, GError **error)
     return true;
 }
 
-static bool start_workers(Pool *pool, GError **error)
+static bool start_workers(WorkerPool *pool, GError **error)
 {
     const MeasureOptions *options = pool->options;
     pool->devices = g_strsplit(options->devices ? options->devices : "", ",", -1);
@@ -239,7 +239,7 @@ static bool start_workers(Pool *pool, GError **error)
                                     .device = n_devices ? pool->devices[i % n_devices] : NULL,
                                     .answers = g_array_new(false, false, sizeof(double))};
     for (size_t i = 0; i < pool->n_workers; i++)
-        if (!crew_launch(pool, &pool->workers[i], error))
+        if (!health_launch(pool, &pool->workers[i], error))
             return false;
     while (!can_begin(pool))
         if (!listen_to_workers(pool, error))
@@ -247,10 +247,10 @@ static bool start_workers(Pool *pool, GError **error)
     return true;
 }
 
-Pool *pool_start(const Space *space, const MeasureOptions *options, GError **error)
+WorkerPool *pool_start(const Space *space, const MeasureOptions *options, GError **error)
 {
-    g_autoptr(Pool) pool = g_new(Pool, 1);
-    *pool = (Pool){.space = space, .options = options, .run_seconds = INFINITY};
+    g_autoptr(WorkerPool) pool = g_new(WorkerPool, 1);
+    *pool = (WorkerPool){.space = space, .options = options, .run_seconds = INFINITY};
     pool->backend = backend_find(space, error);
     if (!pool->backend || !backend_check(space, error))
         return NULL;
@@ -260,7 +260,7 @@ Pool *pool_start(const Space *space, const MeasureOptions *options, GError **err
     return pool->recording ? g_steal_pointer(&pool) : NULL;
 }
 
-void pool_stop(Pool *pool)
+void pool_stop(WorkerPool *pool)
 {
     if (!pool)
         return;
@@ -286,22 +286,22 @@ void pool_stop(Pool *pool)
     g_free(pool);
 }
 
-const BackendInfo *pool_info(const Pool *pool)
+const BackendInfo *pool_info(const WorkerPool *pool)
 {
     return &pool->info;
 }
 
-size_t pool_width(const Pool *pool)
+size_t pool_width(const WorkerPool *pool)
 {
     return MAX(pool->width * pool->n_workers, 1);
 }
 
-void pool_recall(Pool *pool, const Value *point, RunStatus status, double seconds)
+void pool_recall(WorkerPool *pool, const Value *point, RunStatus status, double seconds)
 {
     if (pool->recording && !pool->info.deterministic) {
         g_autoptr(Outcome) taken = outcome_new(); /* so that the next run gets the next row */
         pool->backend->run(pool->recording, point, NULL, taken);
     } else if (status == RUN_OK && !isnan(seconds)) {
-        crew_remember(pool, point, seconds);
+        health_remember(pool, point, seconds);
     }
 }

@@ -22,22 +22,22 @@ typedef struct {
     void *data;
 } Sink;
 
-typedef struct Pool Pool;
+typedef struct WorkerPool WorkerPool;
 
 /* Start the workers, and wait until what they measure is known. Both arguments are borrowed. */
-Pool *pool_start(const Space *space, const MeasureOptions *options, GError **error);
-void pool_stop(Pool *pool);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_stop)
+WorkerPool *pool_start(const Space *space, const MeasureOptions *options, GError **error);
+void pool_stop(WorkerPool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WorkerPool, pool_stop)
 
 /* What all the workers have in common. */
-const BackendInfo *pool_info(const Pool *pool);
+const BackendInfo *pool_info(const WorkerPool *pool);
 
 /* How many points keep every worker busy. */
-size_t pool_width(const Pool *pool);
+size_t pool_width(const WorkerPool *pool);
 
 /* Tell the pool of a run from an earlier session. */
-void pool_recall(Pool *pool, const Value *point, RunStatus status, double seconds);
+void pool_recall(WorkerPool *pool, const Value *point, RunStatus status, double seconds);
 
 /* Measure POINTS, starting them in order and none after DEADLINE. After a failure, only stop. */
-bool pool_measure(Pool *pool, const Points *points, int64_t deadline, const Sink *sink,
+bool pool_measure(WorkerPool *pool, const Points *points, int64_t deadline, const Sink *sink,
                   GError **error);

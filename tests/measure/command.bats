@@ -33,7 +33,7 @@ load helpers
     space '["007", "a; touch $HERE/ran"]' <<<'printf "%s\n" {{x}}'
     run gpudse try space.yaml --at=x=007
     contains "$output" $'\n007\n'
-    gpudse try space.yaml --at='x=a; touch $HERE/ran'
+    run -1 gpudse try space.yaml --at='x=a; touch $HERE/ran'
     [ ! -e ran ]
 }
 
@@ -147,7 +147,7 @@ END
 @test "try shows every step of a valid point and stores nothing" {
     space 1..5 'build: echo built{{x}} >&2' <<<'echo ran{{x}}; exit 7'
     echo 'constraints: [x == 4]' >>space.yaml
-    run -0 gpudse try space.yaml
+    run -1 gpudse try space.yaml
     contains "$output" $'built4\n'
     contains "$output" $'ran4\n'
     contains "$output" "exit status 7"

@@ -58,8 +58,11 @@ static void faulty_close(void *state G_GNUC_UNUSED)
 {
 }
 
-static const Backend faulty = {"command",  NULL, faulty_open,  faulty_build,
-                               faulty_run, NULL, faulty_close, false};
+static const Backend faulty = {.name = "command",
+                               .open = faulty_open,
+                               .build = faulty_build,
+                               .run = faulty_run,
+                               .close = faulty_close};
 const Backend *const backends[] = {&faulty, NULL};
 
 static bool measure(const char *path, GError **error)

@@ -12,7 +12,7 @@
 
 typedef struct {
     const Space *space;
-    Recipe *recipe;
+    CommandSection *section;
     Watch *inputs;
     Builds *builds;
     Process process; /* what every step has in common */
@@ -20,8 +20,8 @@ typedef struct {
 
 static bool command_check(const Space *space, GError **error)
 {
-    g_autoptr(Recipe) recipe = recipe_read(space, false, error);
-    return recipe != NULL;
+    g_autoptr(CommandSection) section = command_section_read(space, false, error);
+    return section != NULL;
 }
 
 static void command_close(void *state)
@@ -30,7 +30,7 @@ static void command_close(void *state)
     builds_free(self->builds);
     scratch_close();
     watch_free(self->inputs);
-    recipe_free(self->recipe);
+    command_section_free(self->section);
     g_strfreev(self->process.environment);
     g_free(self);
 }
@@ -62,21 +62,21 @@ static void *command_open(const Space *space, const BackendOptions *options, Bac
     Commands *self = g_new(Commands, 1);
     *self = (Commands){
         .space = space,
-        .recipe = recipe_read(space, true, error),
+        .section = command_section_read(space, true, error),
         .inputs = watch_new(),
         .builds = builds_new(BUILDS_KEPT_BYTES),
         .process = {.environment = make_environment(options->device), .echo = options->verbose}};
-    const Recipe *recipe = self->recipe;
-    if (!recipe || !scratch_open(error) ||
-        !provenance_find(space, recipe, options->device, self->process.environment, self->inputs,
+    const CommandSection *section = self->section;
+    if (!section || !scratch_open(error) ||
+        !provenance_find(space, section, options->device, self->process.environment, self->inputs,
                          info, error)) {
         command_close(self);
         return NULL;
     }
-    info->parallel = recipe->parallel ? recipe->parallel : options->jobs;
-    info->times_host = recipe->parallel == 1;
-    info->deterministic = recipe->deterministic;
-    info->no_build = !recipe->build.script;
+    info->parallel = section->parallel ? section->parallel : options->jobs;
+    info->times_host = section->parallel == 1;
+    info->deterministic = section->deterministic;
+    info->no_build = !section->build.script;
     return self;
 }
 
@@ -115,7 +115,7 @@ static void make_build(const Commands *self, const FilledStep *step, Build *buil
     Process process = self->process;
     process.folder = folder;
     process.tail = build->outcome->log;
-    if (step_perform(step, process, "build", self->recipe->statuses, RUN_BUILD_FAILED,
+    if (step_perform(step, process, "build", self->section->statuses, RUN_BUILD_FAILED,
                      build->outcome)) {
         build->folder = g_steal_pointer(&folder);
     } else {
@@ -130,7 +130,7 @@ static void *command_build(void *state, const Value *point, Outcome *outcome)
     Commands *self = state;
     g_autofree Value *variables = variables_of(self, point);
     g_auto(FilledStep) step = {0};
-    if (!step_fill(&step, &self->recipe->build, variables, outcome))
+    if (!step_fill(&step, &self->section->build, variables, outcome))
         return NULL;
     g_autofree char *key = step_key(&step);
     bool is_new;
@@ -165,7 +165,7 @@ typedef struct {
 static void feed_readings(void *data, const char *bytes, size_t count)
 {
     const Execution *execution = data;
-    const GPtrArray *metrics = execution->commands->recipe->metrics;
+    const GPtrArray *metrics = execution->commands->section->metrics;
     for (size_t i = 0; i < metrics->len; i++)
         if (!((const Metric *)metrics->pdata[i])->file)
             reading_feed(execution->readings->pdata[i], bytes, count);
@@ -174,16 +174,16 @@ static void feed_readings(void *data, const char *bytes, size_t count)
 /* A metric that the objective does not use may be missing. */
 static bool read_metrics(const Execution *execution, const char *folder, double *values)
 {
-    const Recipe *recipe = execution->commands->recipe;
+    const CommandSection *section = execution->commands->section;
     Outcome *outcome = execution->outcome;
-    for (size_t i = 0; i < recipe->metrics->len; i++) {
-        const Metric *metric = recipe->metrics->pdata[i];
+    for (size_t i = 0; i < section->metrics->len; i++) {
+        const Metric *metric = section->metrics->pdata[i];
         Reading *reading = execution->readings->pdata[i];
         g_autofree char *path = metric->file ? g_canonicalize_filename(metric->file, folder) : NULL;
         g_autoptr(GError) error = NULL;
         if ((!path || reading_feed_file(reading, path, &error)) &&
             reading_finish(reading, &values[i], &error) && values[i] < 0 && metric->in_objective &&
-            !recipe->is_signed)
+            !section->is_signed)
             error_fail(&error, "%s is negative; if that can be, set 'signed: true'",
                        VALUE_STR(values[i]));
         if (!error)
@@ -199,7 +199,7 @@ static bool read_metrics(const Execution *execution, const char *folder, double 
 
 static bool execute_in(Execution *execution, const char *folder, double *values)
 {
-    const Recipe *recipe = execution->commands->recipe;
+    const CommandSection *section = execution->commands->section;
     Outcome *outcome = execution->outcome;
     GError *cause = NULL;
     if (execution->build && !folder_copy(execution->build->folder, folder, &cause))
@@ -210,14 +210,14 @@ static bool execute_in(Execution *execution, const char *folder, double *values)
     process.on_output = feed_readings;
     process.data = execution;
     int64_t started = g_get_monotonic_time();
-    if (!step_perform(&execution->run, process, "run", recipe->statuses, RUN_CRASHED, outcome))
+    if (!step_perform(&execution->run, process, "run", section->statuses, RUN_CRASHED, outcome))
         return false;
     if (!values)
         return true;
     values[0] = (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND;
     process.on_output = NULL;
     return (!execution->verify.script ||
-            step_perform(&execution->verify, process, "verify", recipe->statuses, RUN_WRONG_RESULT,
+            step_perform(&execution->verify, process, "verify", section->statuses, RUN_WRONG_RESULT,
                          outcome)) &&
            read_metrics(execution, folder, values);
 }
@@ -229,7 +229,7 @@ static bool execute(Execution *execution, double *values)
     g_autofree char *folder = scratch_folder("run", &cause);
     if (!folder)
         return outcome_lose(execution->outcome, cause);
-    const GPtrArray *metrics = execution->commands->recipe->metrics;
+    const GPtrArray *metrics = execution->commands->section->metrics;
     g_autoptr(GPtrArray) readings = g_ptr_array_new_with_free_func((GDestroyNotify)reading_free);
     for (size_t i = 0; i < metrics->len; i++)
         g_ptr_array_add(readings, reading_new(&((const Metric *)metrics->pdata[i])->pattern));
@@ -255,11 +255,11 @@ static double median(const double *values, size_t stride, size_t count)
 /* A time of 0 says that the timer or the program is broken, and it would beat every real one. */
 static void check_objective(const Commands *self, const Value *point, Outcome *outcome)
 {
-    g_autoptr(Objective) objective = objective_new(self->space, NULL, self->recipe->names, NULL);
+    g_autoptr(Objective) objective = objective_new(self->space, NULL, self->section->names, NULL);
     double value = objective_eval(objective, point, (const double *)outcome->metrics->data);
     if (isnan(value))
         outcome_fail(outcome, RUN_NO_RESULT, "the objective has no finite value");
-    else if (value == 0 && !self->recipe->is_signed)
+    else if (value == 0 && !self->section->is_signed)
         outcome_fail(outcome, RUN_NO_RESULT,
                      "the objective is 0; if that can be, set 'signed: true'");
 }
@@ -267,18 +267,18 @@ static void check_objective(const Commands *self, const Value *point, Outcome *o
 static void command_run(void *state, const Value *point, void *built, Outcome *outcome)
 {
     const Commands *self = state;
-    const Recipe *recipe = self->recipe;
+    const CommandSection *section = self->section;
     g_autofree Value *variables = variables_of(self, point);
     Execution execution = {.commands = self, .build = built, .outcome = outcome};
-    bool ok = step_fill(&execution.run, &recipe->run, variables, outcome) &&
-              (!recipe->verify.script ||
-               step_fill(&execution.verify, &recipe->verify, variables, outcome));
-    size_t width = MAX(recipe->metrics->len, 1);
-    g_autofree double *values = g_new(double, width * recipe->repeat);
-    for (int i = -recipe->warmup; ok && i < recipe->repeat; i++)
+    bool ok = step_fill(&execution.run, &section->run, variables, outcome) &&
+              (!section->verify.script ||
+               step_fill(&execution.verify, &section->verify, variables, outcome));
+    size_t width = MAX(section->metrics->len, 1);
+    g_autofree double *values = g_new(double, width * section->repeat);
+    for (int i = -section->warmup; ok && i < section->repeat; i++)
         ok = execute(&execution, i < 0 ? NULL : values + i * width);
     for (size_t i = 0; ok && i < width; i++)
-        outcome_add_metric(outcome, recipe->names[i], median(values + i, width, recipe->repeat));
+        outcome_add_metric(outcome, section->names[i], median(values + i, width, section->repeat));
     if (ok)
         check_objective(self, point, outcome);
     watch_check(self->inputs, outcome);
@@ -294,4 +294,5 @@ const Backend backend_command = {
     .run = command_run,
     .release = command_release,
     .close = command_close,
+    .echoes = true,
 };

@@ -8,8 +8,8 @@ libcore_a_SOURCES += \
 	%D%/quoting.h \
 	%D%/reading.c \
 	%D%/reading.h \
-	%D%/recipe.c \
-	%D%/recipe.h \
+	%D%/section.c \
+	%D%/section.h \
 	%D%/step.c \
 	%D%/step.h \
 	%D%/template.c \

@@ -70,14 +70,14 @@ static void add_compilers(GString *lines, const Space *space, const char *script
 
 /* Source files that the scripts read, and a ready-made program that they run, count as inputs even
  * if the space forgets to list them. */
-static void add_named_files(GTree *inputs, const Space *space, const Recipe *recipe,
+static void add_named_files(GTree *inputs, const Space *space, const CommandSection *section,
                             const char *scripts)
 {
     g_autoptr(GTree) named = names_new(), written = names_new(), program = names_new();
     add_matches(named, IN_SPACE_DIR, scripts);
     add_matches(written, "(?:>|-o) *\"?" IN_SPACE_DIR, scripts);
-    if (!recipe->build.script)
-        add_matches(program, "^\\s*\"?" IN_SPACE_DIR, template_text(recipe->run.script));
+    if (!section->build.script)
+        add_matches(program, "^\\s*\"?" IN_SPACE_DIR, template_text(section->run.script));
     for (GTreeNode *node = g_tree_node_first(named); node; node = g_tree_node_next(node)) {
         const char *name = g_tree_node_key(node);
         g_autofree char *path = g_build_filename(space->folder, name, NULL);
@@ -97,8 +97,8 @@ static bool add_input(Watch *watch, GString *lines, const Space *space, const ch
     return fingerprint_file(lines, name, path, error);
 }
 
-static bool add_software(Watch *watch, GString *lines, const Space *space, const Recipe *recipe,
-                         char **environment, GError **error)
+static bool add_software(Watch *watch, GString *lines, const Space *space,
+                         const CommandSection *section, char **environment, GError **error)
 {
     fingerprint_section(lines, space,
                         (const char *const[]){"metrics", "inputs", "version", "repeat", "parallel",
@@ -106,7 +106,7 @@ static bool add_software(Watch *watch, GString *lines, const Space *space, const
                                               "statuses", NULL});
     g_autoptr(GString) scripts = g_string_new(NULL), used = g_string_new(NULL);
     g_autoptr(GTree) inputs = names_new();
-    const Step *steps[] = {&recipe->build, &recipe->run, &recipe->verify};
+    const CommandStep *steps[] = {&section->build, &section->run, &section->verify};
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         if (!steps[i]->script)
             continue;
@@ -121,25 +121,25 @@ static bool add_software(Watch *watch, GString *lines, const Space *space, const
     fingerprint_derived(lines, space, used->str);
     add_compilers(lines, space, scripts->str, environment);
 
-    for (char **name = recipe->inputs; name && *name; name++)
+    for (char **name = section->inputs; name && *name; name++)
         g_tree_insert(inputs, g_strdup(*name), NULL);
-    add_named_files(inputs, space, recipe, scripts->str);
+    add_named_files(inputs, space, section, scripts->str);
     for (GTreeNode *node = g_tree_node_first(inputs); node; node = g_tree_node_next(node))
         if (!add_input(watch, lines, space, g_tree_node_key(node), error))
             return false;
 
     g_autofree char *version = NULL;
-    if (recipe->version && (version = ask(recipe->version, space, environment, error)))
+    if (section->version && (version = ask(section->version, space, environment, error)))
         add_version(lines, "version", version);
-    return version || !recipe->version;
+    return version || !section->version;
 }
 
-static void add_metrics(GString *lines, const Recipe *recipe)
+static void add_metrics(GString *lines, const CommandSection *section)
 {
-    if (!recipe->metrics->len)
-        g_string_append_printf(lines, "metric %s: the run's duration\n", recipe->names[0]);
-    for (size_t i = 0; i < recipe->metrics->len; i++) {
-        const Metric *metric = recipe->metrics->pdata[i];
+    if (!section->metrics->len)
+        g_string_append_printf(lines, "metric %s: the run's duration\n", section->names[0]);
+    for (size_t i = 0; i < section->metrics->len; i++) {
+        const Metric *metric = section->metrics->pdata[i];
         g_autofree char *what = g_strconcat("metric ", metric->name, NULL);
         g_autofree char *text = g_strconcat(metric->text, "\n", metric->file, NULL);
         fingerprint_text(lines, what, text);
@@ -175,15 +175,15 @@ static void find_device(const Space *space, bool claim, char **environment, Back
     info->device_id = found && claim ? g_strdup(gpu[UUID]) : NULL;
 }
 
-bool provenance_find(const Space *space, const Recipe *recipe, const char *device,
+bool provenance_find(const Space *space, const CommandSection *section, const char *device,
                      char **environment, Watch *watch, BackendInfo *info, GError **error)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
-    if (!add_software(watch, lines, space, recipe, environment, error))
+    if (!add_software(watch, lines, space, section, environment, error))
         return false;
-    add_metrics(lines, recipe);
+    add_metrics(lines, section);
     info->fingerprint = g_strdup(lines->str);
-    if (recipe->deterministic)
+    if (section->deterministic)
         info->device = g_strdup("any device");
     else
         find_device(space, device != NULL, environment, info);

@@ -8,7 +8,8 @@ enum { LONGEST_QUOTE = 160, SIGNAL_BASE = 128 };
 
 #define PREEMPTION_GRACE (G_TIME_SPAN_SECOND / 4)
 
-bool step_fill(FilledStep *filled, const Step *step, const Value *variables, Outcome *outcome)
+bool step_fill(FilledStep *filled, const CommandStep *step, const Value *variables,
+               Outcome *outcome)
 {
     g_autoptr(GError) error = NULL;
     *filled = (FilledStep){step, template_fill(step->script, variables, &error),

@@ -1,19 +1,20 @@
-/* Performing one step of a recipe for one point. */
+/* Performing one step of a command section for one point. */
 #pragma once
 
-#include "backends/command/recipe.h"
+#include "backends/command/section.h"
 #include "measure/backend.h"
 #include "measure/process.h"
 
 /* A step with a point's values filled in. */
 typedef struct {
-    const Step *step;
+    const CommandStep *step;
     char *script;
     char **files; /* the contents of the step's files; NULL-terminated */
 } FilledStep;
 
 /* If a value cannot be put into the script, OUTCOME becomes invalid. */
-bool step_fill(FilledStep *filled, const Step *step, const Value *variables, Outcome *outcome);
+bool step_fill(FilledStep *filled, const CommandStep *step, const Value *variables,
+               Outcome *outcome);
 void filled_step_clear(FilledStep *filled);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FilledStep, filled_step_clear)
 

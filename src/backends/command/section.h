@@ -26,10 +26,10 @@ typedef struct {
     Template *script; /* NULL if the space has no such step */
     GPtrArray *files;
     double timeout;
-} Step;
+} CommandStep;
 
 typedef struct {
-    Step build, run, verify;
+    CommandStep build, run, verify;
     char **inputs;
     const char *version; /* a script whose output belongs to the fingerprint, or NULL */
     GPtrArray *metrics;  /* none if the run's own duration is the one metric */
@@ -39,9 +39,9 @@ typedef struct {
     int parallel; /* 0 for as many as there are jobs */
     bool deterministic;
     bool is_signed;
-} Recipe;
+} CommandSection;
 
 /* Template files are read only WITH_FILES. SPACE is borrowed. */
-Recipe *recipe_read(const Space *space, bool with_files, GError **error);
-void recipe_free(Recipe *recipe);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
+CommandSection *command_section_read(const Space *space, bool with_files, GError **error);
+void command_section_free(CommandSection *section);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CommandSection, command_section_free)

@@ -1,4 +1,4 @@
-#include "backends/command/recipe.h"
+#include "backends/command/section.h"
 
 #include <glib/gstdio.h>
 
@@ -48,7 +48,8 @@ static Template *load_template(const Space *space, const char *source, GError **
     return NULL;
 }
 
-static bool read_files(const Space *space, const char *key, bool load, Step *step, GError **error)
+static bool read_files(const Space *space, const char *key, bool load, CommandStep *step,
+                       GError **error)
 {
     const Node *node = node_get(space->settings, key);
     g_auto(GStrv) sources = NULL;
@@ -73,7 +74,7 @@ static bool read_files(const Space *space, const char *key, bool load, Step *ste
     return true;
 }
 
-static bool read_script(const Space *space, const char *key, Step *step, GError **error)
+static bool read_script(const Space *space, const char *key, CommandStep *step, GError **error)
 {
     step->files = g_ptr_array_new_with_free_func(template_file_free);
     const char *text = NULL;
@@ -85,24 +86,24 @@ static bool read_script(const Space *space, const char *key, Step *step, GError 
     return true;
 }
 
-static bool read_steps(const Space *space, bool with_files, Recipe *recipe, GError **error)
+static bool read_steps(const Space *space, bool with_files, CommandSection *section, GError **error)
 {
-    const Node *section = space->settings;
-    if (!read_script(space, "build", &recipe->build, error) ||
-        !read_script(space, "run", &recipe->run, error) ||
-        !read_script(space, "verify", &recipe->verify, error))
+    const Node *map = space->settings;
+    if (!read_script(space, "build", &section->build, error) ||
+        !read_script(space, "run", &section->run, error) ||
+        !read_script(space, "verify", &section->verify, error))
         return false;
-    if (!recipe->run.script)
-        return node_fail(section, error, "'command' needs 'run', the command that runs a point");
-    recipe->build.timeout = USUAL_BUILD_TIMEOUT;
-    recipe->run.timeout = USUAL_TIMEOUT;
-    bool ok = read_files(space, "build_templates", with_files, &recipe->build, error) &&
-              read_files(space, "templates", with_files, &recipe->run, error) &&
-              node_read_number(section, "build_timeout", SHORTEST_TIMEOUT, LONGEST_TIMEOUT,
-                               &recipe->build.timeout, error) &&
-              node_read_number(section, "timeout", SHORTEST_TIMEOUT, LONGEST_TIMEOUT,
-                               &recipe->run.timeout, error);
-    recipe->verify.timeout = recipe->run.timeout;
+    if (!section->run.script)
+        return node_fail(map, error, "'command' needs 'run', the command that runs a point");
+    section->build.timeout = USUAL_BUILD_TIMEOUT;
+    section->run.timeout = USUAL_TIMEOUT;
+    bool ok = read_files(space, "build_templates", with_files, &section->build, error) &&
+              read_files(space, "templates", with_files, &section->run, error) &&
+              node_read_number(map, "build_timeout", SHORTEST_TIMEOUT, LONGEST_TIMEOUT,
+                               &section->build.timeout, error) &&
+              node_read_number(map, "timeout", SHORTEST_TIMEOUT, LONGEST_TIMEOUT,
+                               &section->run.timeout, error);
+    section->verify.timeout = section->run.timeout;
     return ok;
 }
 
@@ -112,7 +113,7 @@ static void metric_free(void *data)
     g_free(data);
 }
 
-static bool read_metric(const Node *node, Recipe *recipe, GError **error)
+static bool read_metric(const Node *node, CommandSection *section, GError **error)
 {
     g_autofree Metric *metric = g_new0(Metric, 1);
     metric->name = node->key;
@@ -128,48 +129,49 @@ static bool read_metric(const Node *node, Recipe *recipe, GError **error)
     GError *cause = NULL;
     if (!reading_compile(&metric->pattern, metric->text, &cause))
         return fail_at(node, node->key, cause, error);
-    g_ptr_array_add(recipe->metrics, g_steal_pointer(&metric));
+    g_ptr_array_add(section->metrics, g_steal_pointer(&metric));
     return true;
 }
 
-static bool check_objective(const Space *space, const Node *node, Recipe *recipe, GError **error)
+static bool check_objective(const Space *space, const Node *node, CommandSection *section,
+                            GError **error)
 {
     for (char **name = space->metrics; *name; name++) {
-        if (g_strv_contains(recipe->names, *name))
+        if (g_strv_contains(section->names, *name))
             continue;
         if (!space->objective_stated)
             return node_fail(node, error, "say what to aim for, as in 'objective: {minimize: %s}'",
-                             recipe->names[0]);
-        g_autofree char *hint = suggestion(*name, recipe->names);
+                             section->names[0]);
+        g_autofree char *hint = suggestion(*name, section->names);
         return node_fail(node, error, "the objective needs a metric '%s'%s", *name, hint);
     }
-    for (size_t i = 0; i < recipe->metrics->len; i++) {
-        Metric *metric = recipe->metrics->pdata[i];
+    for (size_t i = 0; i < section->metrics->len; i++) {
+        Metric *metric = section->metrics->pdata[i];
         metric->in_objective = g_strv_contains((const char *const *)space->metrics, metric->name);
     }
     return true;
 }
 
-static bool read_metrics(const Space *space, Recipe *recipe, GError **error)
+static bool read_metrics(const Space *space, CommandSection *section, GError **error)
 {
     const Node *map = node_get(space->settings, "metrics");
     if (map && (map->kind != NODE_MAP || !map->count))
         return node_fail(map, error, "'metrics' takes lines such as time: 'elapsed: ([^ ]+) s'");
     size_t count = map ? map->count : 1;
-    recipe->names = g_new0(const char *, count + 1);
+    section->names = g_new0(const char *, count + 1);
     for (size_t i = 0; i < count; i++) {
         const Node *node = map ? map->items[i] : space->settings;
-        const char *name = recipe->names[i] = map ? node->key : "time";
+        const char *name = section->names[i] = map ? node->key : "time";
         if (space_find(space, name) >= 0 || g_ascii_strcasecmp(name, "status") == 0)
             return node_fail(node, error, "a metric cannot be called '%s': the name is taken",
                              name);
-        if (map && !read_metric(node, recipe, error))
+        if (map && !read_metric(node, section, error))
             return false;
     }
-    return check_objective(space, map ? map : space->settings, recipe, error);
+    return check_objective(space, map ? map : space->settings, section, error);
 }
 
-static bool read_statuses(const Node *map, Recipe *recipe, GError **error)
+static bool read_statuses(const Node *map, CommandSection *section, GError **error)
 {
     const char *usage = "'statuses' maps exit statuses from 1 to 255 to invalid, wrong_result or "
                         "no_result, as in {3: wrong_result}";
@@ -182,59 +184,59 @@ static bool read_statuses(const Node *map, Recipe *recipe, GError **error)
         if (!g_ascii_string_to_unsigned(node->key, 10, 1, EXIT_STATUSES - 1, &code, NULL) ||
             (status != RUN_INVALID && status != RUN_WRONG_RESULT && status != RUN_NO_RESULT))
             return node_fail(node, error, "%s", usage);
-        recipe->statuses[code] = status;
+        section->statuses[code] = status;
     }
     return true;
 }
 
-static bool read_policy(const Node *section, Recipe *recipe, GError **error)
+static bool read_policy(const Node *map, CommandSection *section, GError **error)
 {
     bool parallel = false;
-    if (node_read_bool(section, "parallel", &parallel, NULL))
-        recipe->parallel = !parallel;
-    else if (!node_read_int(section, "parallel", 1, MOST_PARALLEL, &recipe->parallel, error))
+    if (node_read_bool(map, "parallel", &parallel, NULL))
+        section->parallel = !parallel;
+    else if (!node_read_int(map, "parallel", 1, MOST_PARALLEL, &section->parallel, error))
         return false;
-    recipe->repeat = 1;
-    if (!node_read_int(section, "warmup", 0, MOST_REPEATS, &recipe->warmup, error) ||
-        !node_read_int(section, "repeat", 1, MOST_REPEATS, &recipe->repeat, error) ||
-        !node_read_bool(section, "deterministic", &recipe->deterministic, error) ||
-        !node_read_bool(section, "signed", &recipe->is_signed, error))
+    section->repeat = 1;
+    if (!node_read_int(map, "warmup", 0, MOST_REPEATS, &section->warmup, error) ||
+        !node_read_int(map, "repeat", 1, MOST_REPEATS, &section->repeat, error) ||
+        !node_read_bool(map, "deterministic", &section->deterministic, error) ||
+        !node_read_bool(map, "signed", &section->is_signed, error))
         return false;
-    if (recipe->deterministic && recipe->warmup + recipe->repeat > 1)
-        return node_fail(node_get(section, "deterministic"), error,
+    if (section->deterministic && section->warmup + section->repeat > 1)
+        return node_fail(node_get(map, "deterministic"), error,
                          "a deterministic command runs once: leave out 'warmup' and 'repeat'");
     return true;
 }
 
-Recipe *recipe_read(const Space *space, bool with_files, GError **error)
+CommandSection *command_section_read(const Space *space, bool with_files, GError **error)
 {
-    const Node *section = space->settings;
-    g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
-    recipe->metrics = g_ptr_array_new_with_free_func(metric_free);
-    bool ok = node_check_keys(section, keys, error) &&
-              read_steps(space, with_files, recipe, error) && read_metrics(space, recipe, error) &&
-              read_statuses(node_get(section, "statuses"), recipe, error) &&
-              read_policy(section, recipe, error) &&
-              node_read_texts(section, "inputs", &recipe->inputs, error) &&
-              node_read_text(section, "version", &recipe->version, error);
-    return ok ? g_steal_pointer(&recipe) : NULL;
+    const Node *map = space->settings;
+    g_autoptr(CommandSection) section = g_new0(CommandSection, 1);
+    section->metrics = g_ptr_array_new_with_free_func(metric_free);
+    bool ok = node_check_keys(map, keys, error) && read_steps(space, with_files, section, error) &&
+              read_metrics(space, section, error) &&
+              read_statuses(node_get(map, "statuses"), section, error) &&
+              read_policy(map, section, error) &&
+              node_read_texts(map, "inputs", &section->inputs, error) &&
+              node_read_text(map, "version", &section->version, error);
+    return ok ? g_steal_pointer(&section) : NULL;
 }
 
-static void step_clear(Step *step)
+static void step_clear(CommandStep *step)
 {
     template_free(step->script);
     g_clear_pointer(&step->files, g_ptr_array_unref);
 }
 
-void recipe_free(Recipe *recipe)
+void command_section_free(CommandSection *section)
 {
-    if (!recipe)
+    if (!section)
         return;
-    step_clear(&recipe->build);
-    step_clear(&recipe->run);
-    step_clear(&recipe->verify);
-    g_strfreev(recipe->inputs);
-    g_ptr_array_unref(recipe->metrics);
-    g_free(recipe->names);
-    g_free(recipe);
+    step_clear(&section->build);
+    step_clear(&section->run);
+    step_clear(&section->verify);
+    g_strfreev(section->inputs);
+    g_ptr_array_unref(section->metrics);
+    g_free(section->names);
+    g_free(section);
 }

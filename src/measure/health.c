@@ -1,7 +1,8 @@
-/* A failed point and a failed machine look alike at first. So failures are stored as they come,
- * and after a few in a row the worker runs a point that worked before. If that fails too, they are
- * withdrawn and a new worker tries; if it works, they stand and the next check comes later. */
-#include "measure/crew.h"
+/* Worker health. A failed point and a failed machine look alike at first. So failures are stored as
+ * they come, and after a few in a row the worker runs a point that worked before. If that fails
+ * too, they are withdrawn and a new worker tries; if it works, they stand and the next check comes
+ * later. */
+#include "measure/health.h"
 
 #include "config.h"
 #include "measure/progress.h"
@@ -13,7 +14,7 @@ enum { FIRST_PATIENCE = 3, MOST_PATIENCE = 24, MOST_ALARMS = 3, MOST_DEATHS = 8 
 #define LONGEST_SILENCE (12 * ALIVE_INTERVAL)
 
 /* Workers on this host share its cores; a launched one counts its own. */
-static int jobs_of_worker(const Pool *pool)
+static int jobs_of_worker(const WorkerPool *pool)
 {
     const MeasureOptions *options = pool->options;
     if (options->launcher)
@@ -21,7 +22,7 @@ static int jobs_of_worker(const Pool *pool)
     return MAX((options->jobs ? options->jobs : omp_get_num_procs()) / (int)pool->n_workers, 1);
 }
 
-bool crew_launch(Pool *pool, Worker *worker, GError **error)
+bool health_launch(WorkerPool *pool, Worker *worker, GError **error)
 {
     const MeasureOptions *options = pool->options;
     worker->link = link_start(options->launcher, worker->number, error);
@@ -42,7 +43,7 @@ bool crew_launch(Pool *pool, Worker *worker, GError **error)
 }
 
 /* Its oldest point goes last of all, so that one that kills workers holds up no other. */
-static Ending dismiss(Pool *pool, Worker *worker)
+static Ending dismiss(WorkerPool *pool, Worker *worker)
 {
     for (Task *task; (task = g_queue_pop_tail(&worker->tasks));)
         if (task->check)
@@ -55,7 +56,7 @@ static Ending dismiss(Pool *pool, Worker *worker)
     return worker->link ? link_stop(g_steal_pointer(&worker->link)) : (Ending){0};
 }
 
-static bool withdraw_failures(Pool *pool, Worker *worker, GError **error)
+static bool withdraw_failures(WorkerPool *pool, Worker *worker, GError **error)
 {
     for (Task *task; (task = g_queue_pop_tail(&worker->failures));) {
         g_queue_push_head(&pool->waiting, task);
@@ -65,7 +66,7 @@ static bool withdraw_failures(Pool *pool, Worker *worker, GError **error)
     return true;
 }
 
-bool crew_give_up(Pool *pool, Worker *worker, const char *why, GError **error)
+bool health_give_up(WorkerPool *pool, Worker *worker, const char *why, GError **error)
 {
     if (!withdraw_failures(pool, worker, error))
         return false;
@@ -101,7 +102,7 @@ static char *describe_difference(const char *ours, const char *theirs)
                            has ? has : "", had ? had : "");
 }
 
-bool crew_admit(Pool *pool, Worker *worker, Message *ready, GError **error)
+bool health_admit(WorkerPool *pool, Worker *worker, Message *ready, GError **error)
 {
     if (worker->ready)
         return error_fail(error, "the launcher started several copies of a worker; have it start "
@@ -121,10 +122,10 @@ bool crew_admit(Pool *pool, Worker *worker, Message *ready, GError **error)
     if (worker->ready)
         return true;
     g_autofree char *why = describe_difference(pool->info.fingerprint, info->fingerprint);
-    return crew_give_up(pool, worker, why, error);
+    return health_give_up(pool, worker, why, error);
 }
 
-bool crew_attend(Pool *pool, Worker *worker, GError **error)
+bool health_attend(WorkerPool *pool, Worker *worker, GError **error)
 {
     const Link *link = worker->link;
     bool awaited = worker->tasks.length || worker->retiring;
@@ -145,27 +146,27 @@ bool crew_attend(Pool *pool, Worker *worker, GError **error)
             "%s (%s)",
             never_started ? "a worker did not start" : "workers keep ending without a result",
             cause);
-        return crew_give_up(pool, worker, why, error);
+        return health_give_up(pool, worker, why, error);
     }
     if (!expected)
         notice("worker %d was lost (%s); its points will be measured again", worker->number, cause);
-    return crew_launch(pool, worker, error);
+    return health_launch(pool, worker, error);
 }
 
 /* Something says that the machine has failed, and not the points. */
-static bool raise_alarm(Pool *pool, Worker *worker, const char *why, GError **error)
+static bool raise_alarm(WorkerPool *pool, Worker *worker, const char *why, GError **error)
 {
     if (!withdraw_failures(pool, worker, error))
         return false;
     if (++worker->alarms == MOST_ALARMS)
-        return crew_give_up(pool, worker, why, error);
+        return health_give_up(pool, worker, why, error);
     dismiss(pool, worker);
     if (worker->alarms == 1)
         notice("worker %d starts afresh: %s", worker->number, why);
-    return crew_launch(pool, worker, error);
+    return health_launch(pool, worker, error);
 }
 
-static bool judge_check(Pool *pool, Worker *worker, const Result *result, GError **error)
+static bool judge_check(WorkerPool *pool, Worker *worker, const Result *result, GError **error)
 {
     worker->checking = false;
     const Outcome *outcome = result->outcome;
@@ -184,7 +185,8 @@ static bool judge_check(Pool *pool, Worker *worker, const Result *result, GError
     return raise_alarm(pool, worker, why, error);
 }
 
-bool crew_judge(Pool *pool, Worker *worker, Task *task, const Result *result, GError **error)
+bool health_judge(WorkerPool *pool, Worker *worker, Task *task, const Result *result,
+                  GError **error)
 {
     g_autofree Task *owned = task;
     const Outcome *outcome = result->outcome;
@@ -203,7 +205,7 @@ bool crew_judge(Pool *pool, Worker *worker, Task *task, const Result *result, GE
     if (!task->id)
         return false;
     if (task->status == RUN_OK) {
-        crew_remember(pool, task->point, result->seconds);
+        health_remember(pool, task->point, result->seconds);
         g_queue_clear_full(&worker->failures, g_free);
         worker->alarms = 0;
     } else if (task->status != RUN_INVALID && !pool->info.deterministic) {
@@ -212,7 +214,7 @@ bool crew_judge(Pool *pool, Worker *worker, Task *task, const Result *result, GE
     return true;
 }
 
-bool crew_needs_check(const Pool *pool, const Worker *worker)
+bool health_needs_check(const WorkerPool *pool, const Worker *worker)
 {
     bool last_chance = !worker->tasks.length && !pool->waiting.length;
     bool untried = pool->n_workers > 1 && !worker->has_worked; /* it may be a bad node */
@@ -221,7 +223,7 @@ bool crew_needs_check(const Pool *pool, const Worker *worker)
            (worker->suspect || worker->failures.length >= enough);
 }
 
-void crew_remember(Pool *pool, const Value *point, double seconds)
+void health_remember(WorkerPool *pool, const Value *point, double seconds)
 {
     if (pool->proven && !(seconds < pool->proven_seconds))
         return;

@@ -1,4 +1,4 @@
-/* The inside of a pool, shared by pool.c, which hands out points, and crew.c, which keeps the
+/* The inside of a pool, shared by pool.c, which hands out points, and health.c, which keeps the
  * workers alive and sound. */
 #pragma once
 
@@ -32,7 +32,7 @@ typedef struct {
     int deaths;   /* since its last result */
 } Worker;
 
-struct Pool {
+struct WorkerPool {
     const Space *space;
     const MeasureOptions *options;
     const Backend *backend;
@@ -54,21 +54,22 @@ struct Pool {
 
 /* Each of these returns false only if the whole pool cannot go on. */
 
-bool crew_launch(Pool *pool, Worker *worker, GError **error);
+bool health_launch(WorkerPool *pool, Worker *worker, GError **error);
 
 /* Accept the worker that sent the MESSAGE_READY, if it measures what the others do. */
-bool crew_admit(Pool *pool, Worker *worker, Message *ready, GError **error);
+bool health_admit(WorkerPool *pool, Worker *worker, Message *ready, GError **error);
 
 /* Do without WORKER for the reason WHY, and give its points to the others. */
-bool crew_give_up(Pool *pool, Worker *worker, const char *why, GError **error);
+bool health_give_up(WorkerPool *pool, Worker *worker, const char *why, GError **error);
 
 /* Replace WORKER if it has ended or fallen silent. */
-bool crew_attend(Pool *pool, Worker *worker, GError **error);
+bool health_attend(WorkerPool *pool, Worker *worker, GError **error);
 
 /* Act on the result of TASK, which it takes. */
-bool crew_judge(Pool *pool, Worker *worker, Task *task, const Result *result, GError **error);
+bool health_judge(WorkerPool *pool, Worker *worker, Task *task, const Result *result,
+                  GError **error);
 
 /* Whether WORKER should now run the proven point. */
-bool crew_needs_check(const Pool *pool, const Worker *worker);
+bool health_needs_check(const WorkerPool *pool, const Worker *worker);
 
-void crew_remember(Pool *pool, const Value *point, double seconds);
+void health_remember(WorkerPool *pool, const Value *point, double seconds);
