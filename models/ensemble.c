@@ -237,18 +237,24 @@ void ensemble_predict(const Ensemble *ensemble, const double *x, size_t count, b
     }
 }
 
+/* By how much the held-out errors exceed what the members expect. */
+static double widening(const Ensemble *ensemble)
+{
+    return ensemble->reach / gsl_cdf_ugaussian_Pinv(0.975);
+}
+
 void ensemble_draw(const Ensemble *ensemble, const double *x, size_t count, size_t draws,
                    uint64_t seed, double *out, size_t stride)
 {
     size_t total, size = ensemble->size;
     g_autofree double *beyond = g_new(double, count);
     g_autofree double *rows = project(ensemble, x, count, beyond, &total);
-    double widening = ensemble->reach / gsl_cdf_ugaussian_Pinv(0.975);
 #pragma omp parallel for schedule(dynamic) if (count > 100)
     for (size_t m = 0; m < MIN(size, draws); m++) {
         size_t own = (draws - m + size - 1) / size;
         g_autofree double *values = g_new(double, own *total);
-        member_draw(ensemble->members[m], rows, total, own, seed * size + m, widening, values);
+        member_draw(ensemble->members[m], rows, total, own, seed * size + m, widening(ensemble),
+                    values);
         for (size_t d = 0; d < own; d++) {
             const double *edge = values + d * total, *inner = edge + count;
             for (size_t i = 0; i < count; i++)
@@ -276,8 +282,9 @@ static void add_disagreement(const Ensemble *ensemble, const double *x, size_t c
             offsets[m * count + i] = each[m * count + i].centre - mean;
     }
     BLAS_ALONE
-    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, count, count, size, 1.0 / (size - 1),
-                offsets, count, offsets, count, 1, covariance, count);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, count, count, size,
+                pow(widening(ensemble), 2) / (size - 1), offsets, count, offsets, count, 1,
+                covariance, count);
 }
 
 double *ensemble_covariance(const Ensemble *ensemble, const double *x, size_t count, double *noise)
@@ -287,11 +294,9 @@ double *ensemble_covariance(const Ensemble *ensemble, const double *x, size_t co
         noise[i] = 0;
     for (size_t m = 0; m < ensemble->size; m++)
         member_add_covariance(ensemble->members[m], x, count, covariance, noise);
-    for (size_t i = 0; i < count; i++) {
-        noise[i] /= ensemble->size;
-        for (size_t k = 0; k < count; k++)
-            covariance[i * count + k] /= ensemble->size;
-    }
+    double share = pow(widening(ensemble), 2) / ensemble->size;
+    cblas_dscal(count, share, noise, 1);
+    cblas_dscal(count * count, share, covariance, 1);
     add_disagreement(ensemble, x, count, covariance);
     return covariance;
 }

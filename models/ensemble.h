@@ -31,7 +31,7 @@ void ensemble_draw(const Ensemble *ensemble, const double *x, size_t count, size
 /* For each row of the sample, a prediction from the other rows, or NaN. */
 const double *ensemble_held_out(const Ensemble *ensemble);
 
-/* The posterior covariance of the response at the rows of X, as a new COUNT x COUNT
+/* The calibrated posterior covariance of the response at the rows of X, as a new COUNT x COUNT
  * matrix. NOISE gets the variance that observing each row adds. */
 double *ensemble_covariance(const Ensemble *ensemble, const double *x, size_t count, double *noise);
 

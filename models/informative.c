@@ -7,12 +7,12 @@
 #include <math.h>
 #include <stdbool.h>
 
-static double total_variance(const Pool *pool, size_t point)
+static double total_variance(const CandidatePool *pool, size_t point)
 {
     return fmax(pool->covariance[point * pool->count + point], 0) + pool->noise[point];
 }
 
-void informative_observe(const Pool *pool, size_t point)
+void informative_observe(const CandidatePool *pool, size_t point)
 {
     size_t n = pool->count;
     g_autofree double *row = g_memdup2(pool->covariance + point * n, n * sizeof *row);
@@ -29,7 +29,7 @@ VECTORISED static double weighted_squares(const double *row, const double *weigh
     return sum;
 }
 
-void informative_choose(const Pool *pool, size_t first, size_t count, size_t *chosen)
+void informative_choose(const CandidatePool *pool, size_t first, size_t count, size_t *chosen)
 {
     size_t n = pool->count;
     g_autofree bool *taken = g_new0(bool, n);

@@ -59,7 +59,7 @@ static void remember(History *history, const double *from, const double *to,
     history->curvature[history->count++ % MEMORY] = curvature;
 }
 
-double minimise(Objective *objective, void *data, double *x, size_t size, int evaluations,
+double minimise(SmoothFunction *objective, void *data, double *x, size_t size, int evaluations,
                 double tolerance)
 {
     g_autofree double *memory = g_new(double, (2 * MEMORY + 4) * size);

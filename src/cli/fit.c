@@ -1,5 +1,6 @@
 #include "analysis/explanation.h"
 #include "cli/cli.h"
+#include "optimise/study_model.h"
 
 static ModelSpec given;
 static gboolean effects_only;
@@ -17,21 +18,14 @@ static const GOptionEntry options[] = {
 
 static bool read_spec(ModelSpec *spec, GError **error)
 {
-    g_autoptr(GPtrArray) models = g_ptr_array_new();
-    g_ptr_array_add(models, "auto");
-    for (const char *const *model = regression_models; *model; model++)
-        g_ptr_array_add(models, (char *)*model);
-    g_ptr_array_add(models, BOTTLENECK_MODEL);
-    g_ptr_array_add(models, NULL);
-    int model = cli_choice("--model", given.model, (const char *const *)models->pdata, error);
-    if (model < 0)
+    g_auto(GStrv) models = surrogate_models();
+    if (cli_choice("--model", given.model, (const char *const *)models, error) < 0)
         return false;
     if (given.model && given.formula)
         return error_usage(error, "give --model or --formula, not both");
     if (given.response && given.formula && *g_strchug(given.formula) != '~')
         return error_usage(error, "with --response, a formula starts at its '~'");
     *spec = given;
-    spec->model = given.formula ? NULL : models->pdata[model];
     return true;
 }
 
@@ -51,7 +45,7 @@ static bool run(const Invocation *invocation, GError **error)
         g_prefix_error(error, "%s: ", study_path(study));
         return false;
     }
-    const char *model = spec.formula ? "formula" : spec.model;
+    const char *model = spec.formula ? "formula" : surrogate_spec(surrogate)->model;
     g_autoptr(Explanation) explanation = explanation_new(space, runs, surrogate, model, error);
     if (!explanation)
         return false;

@@ -4,29 +4,30 @@
 
 #include "design/design.h"
 #include "models/informative.h"
-#include "surrogate/automatic.h"
 #include "surrogate/feasibility.h"
+#include "surrogate/surrogate.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 enum {
-    MEMBERS = 4,
     FEWEST_FITTED = 5, /* successes, below which a model is no guide */
     POOL = 700,
     POOL_PER_PICK = 4,
     MOST_PENDING = 200,
-    HAZARD_POINTS = 400
+    FEASIBILITY_POINTS = 400
 };
 #define GROWTH 0.25 /* of the study, in one batch */
 #define LEAST_CHANCE 0.02
 
-/* The chance that a run succeeds at each of the COUNT encoded points X. Free with g_free(). */
-static double *success_chances(const SearchContext *context, const Encoding *encoding,
-                               const double *x, size_t count)
+/* The chance that a run succeeds at each of POINTS. Free with g_free(). */
+static double *success_chances(const SearchContext *context, const Points *points)
 {
+    size_t count = points->count;
+    g_autoptr(Encoding) encoding = encoding_new(context->space);
+    g_autofree double *x = encoding_points(encoding, points);
     g_autoptr(Ranking) ranking = ranking_new(context->space, context->runs);
-    g_autoptr(Points) sample = feasibility_sample(context->runs, ranking, HAZARD_POINTS);
+    g_autoptr(Points) sample = feasibility_sample(context->runs, ranking, FEASIBILITY_POINTS);
     g_autoptr(Classifier) feasibility = feasibility_fit(encoding, sample, ranking);
     double *chances = g_new(double, count);
     if (feasibility)
@@ -46,20 +47,13 @@ static Points *pending(const SearchContext *context)
     return points;
 }
 
-/* Encoded points to choose among. */
-typedef struct {
-    size_t count;
-    const double *x;
-    const double *chances;
-} Offer;
-
-/* Choose among the points from FIRST on, as if those before had been measured. */
-static void choose_jointly(const Ensemble *model, Offer offer, size_t first, size_t count,
-                           size_t *chosen)
+/* Choose among the POINTS from FIRST on, as if those before had been measured. */
+static void choose_jointly(const Surrogate *model, const Points *points, const double *chances,
+                           size_t first, size_t count, size_t *chosen)
 {
-    g_autofree double *noise = g_new(double, offer.count);
-    g_autofree double *covariance = ensemble_covariance(model, offer.x, offer.count, noise);
-    Pool pool = {offer.count, covariance, noise, offer.chances};
+    g_autofree double *noise = g_new(double, points->count);
+    g_autofree double *covariance = surrogate_covariance(model, points, noise);
+    CandidatePool pool = {points->count, covariance, noise, chances};
     for (size_t i = 0; i < first; i++)
         informative_observe(&pool, i);
     informative_choose(&pool, first, count, chosen);
@@ -67,18 +61,21 @@ static void choose_jointly(const Ensemble *model, Offer offer, size_t first, siz
 
 /* In a large study one point says little about the others in a pool. Draw them in proportion to
  * their uncertainty instead, by Efraimidis and Spirakis's keys. */
-static void choose_singly(const Ensemble *model, Offer offer, size_t count, size_t *chosen,
-                          gsl_rng *rng)
+static void choose_singly(const Surrogate *model, const Points *points, const double *chances,
+                          size_t count, size_t *chosen, gsl_rng *rng)
 {
-    g_autofree Estimate *estimates = g_new(Estimate, offer.count);
-    ensemble_predict(model, offer.x, offer.count, true, estimates);
-    g_autofree double *keys = g_new(double, offer.count);
-    for (size_t i = 0; i < offer.count; i++)
-        keys[i] = log(gsl_rng_uniform_pos(rng)) /
-                  (offer.chances[i] * (estimates[i].upper - estimates[i].lower));
-    g_autofree size_t *order = g_new(size_t, offer.count);
-    gsl_sort_index(order, keys, 1, offer.count);
-    memcpy(chosen, order + offer.count - count, count * sizeof *order);
+    g_autofree Prediction *predictions = g_new(Prediction, points->count);
+    surrogate_predict(model, points, predictions);
+    const ResponseTransform *scale = surrogate_scale(model);
+    g_autofree double *keys = g_new(double, points->count);
+    for (size_t i = 0; i < points->count; i++) {
+        double width = transform_cost(scale, predictions[i].upper) -
+                       transform_cost(scale, predictions[i].lower);
+        keys[i] = log(gsl_rng_uniform_pos(rng)) / (chances[i] * fmax(width, 0));
+    }
+    g_autofree size_t *order = g_new(size_t, points->count);
+    gsl_sort_index(order, keys, 1, points->count);
+    memcpy(chosen, order + points->count - count, count * sizeof *order);
 }
 
 static Points *choose(const SearchContext *context, size_t count, gsl_rng *rng)
@@ -93,17 +90,14 @@ static Points *choose(const SearchContext *context, size_t count, gsl_rng *rng)
     for (size_t i = 0; i < drawn->count; i++)
         points_append(pool, points_row(drawn, i));
 
-    const Runs *runs = context->runs;
-    g_autoptr(Automatic) model =
-        automatic_fit(context->space, runs->points, runs->objective, MEMBERS, NULL);
-    g_autofree double *x = encoding_points(model->encoding, pool);
-    g_autofree double *chances = success_chances(context, model->encoding, x, pool->count);
-    Offer offer = {pool->count, x, chances};
+    g_autoptr(Surrogate) model =
+        surrogate_fit(context->space, context->runs, &(ModelSpec){.quick = true}, NULL);
+    g_autofree double *chances = success_chances(context, pool);
     g_autofree size_t *chosen = g_new(size_t, count);
     if (jointly)
-        choose_jointly(model->ensemble, offer, first, count, chosen);
+        choose_jointly(model, pool, chances, first, count, chosen);
     else
-        choose_singly(model->ensemble, offer, count, chosen, rng);
+        choose_singly(model, pool, chances, count, chosen, rng);
     Points *points = points_new(pool->width);
     for (size_t i = 0; i < count; i++)
         points_append(points, points_row(pool, chosen[i]));

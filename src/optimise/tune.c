@@ -4,7 +4,7 @@
 #include "optimise/confirm.h"
 #include "optimise/search/transfer.h"
 #include "optimise/strategy_two_tier.h"
-#include "surrogate/surrogate.h"
+#include "optimise/study_model.h"
 
 enum { DEFAULT_BUDGET = 200, RUNS_PER_PROBLEM = 10, RUNS_PER_FOCUS = 50, LARGE_BUDGET = 2000 };
 #define CONFIRMING_SHARE 0.1 /* of a time limit, kept for measuring the leaders again */

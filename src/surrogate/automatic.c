@@ -84,11 +84,8 @@ static void set_responses(Automatic *automatic, const Observed *observed)
     size_t count = automatic->sample.count;
     g_autofree size_t *ends = g_new0(size_t, count + 1);
     g_autofree double *values = g_new(double, observed->count);
-    for (size_t i = 0; i < observed->count; i++) {
-        values[i] = observed_response(observed, i);
+    for (size_t i = 0; i < observed->count; i++)
         ends[automatic->rows[observed->run[i]] + 1]++;
-    }
-    automatic->transform = transform_of_metric(values, observed->count);
     for (size_t row = 0; row < count; row++)
         ends[row + 1] += ends[row];
     for (size_t i = 0; i < observed->count; i++)
@@ -146,6 +143,7 @@ Automatic *automatic_prepare(const Space *space, const Points *points, const dou
         return NULL;
     Automatic *automatic = g_new0(Automatic, 1);
     automatic->encoding = encoding_new(space);
+    automatic->transform = transform_of_metric(response, points->count);
     automatic->n_runs = points->count;
     automatic->rows = g_new(ssize_t, points->count);
     set_inputs(automatic, observed);
@@ -238,6 +236,13 @@ static void draws(const void *model, const Points *points, size_t count, uint64_
         out[i] = transform_value(&automatic->transform, out[i]);
 }
 
+static double *covariance(const void *model, const Points *points, double *noise)
+{
+    const Automatic *automatic = model;
+    g_autofree double *x = encoding_points(automatic->encoding, points);
+    return ensemble_covariance(automatic->ensemble, x, points->count, noise);
+}
+
 double *automatic_by_run(const Automatic *automatic, const double *by_row)
 {
     double *by_run = g_new(double, automatic->n_runs);
@@ -327,5 +332,6 @@ const ModelType model_automatic = {.name = "auto",
                                    .mean = automatic_mean,
                                    .held_out = held_out,
                                    .draws = draws,
+                                   .covariance = covariance,
                                    .save = save,
                                    .add_terms = add_terms};

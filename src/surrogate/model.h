@@ -8,8 +8,9 @@
 typedef struct {
     const Space *space;
     const Runs *runs;
-    const double *values;  /* of each run; NaN where there is none, which is not everywhere */
-    const ModelSpec *spec; /* its response names the values; its state is this model's own */
+    const double *values;    /* of each run; NaN where there is none, which is not everywhere */
+    ResponseTransform scale; /* that suits the values, and that a covariance is on */
+    const ModelSpec *spec;   /* its response names the values; its state is this model's own */
 } TrainingData;
 
 /* The functions are those of surrogate.h, for one response. */
@@ -26,6 +27,7 @@ typedef struct {
     /* The rest may be NULL. */
     void (*draws)(const void *model, const Points *points, size_t count, uint64_t seed,
                   double *out);
+    double *(*covariance)(const void *model, const Points *points, double *noise);
     GBytes *(*save)(const void *model);
     void (*add_terms)(const void *model, GArray *discoveries);
 } ModelType;

@@ -2,7 +2,6 @@
  * their predictions: `cycles / core_mhz` needs a model of the cycles alone. */
 #include "surrogate/surrogate.h"
 
-#include "dataset/transform.h"
 #include "surrogate/formula.h"
 #include "surrogate/model.h"
 
@@ -18,6 +17,7 @@ struct Surrogate {
     ModelSpec spec;
     GPtrArray *names; /* of what each model predicts */
     GPtrArray *models;
+    GArray *scales;  /* of each model, then of the response */
     Expr *expr;      /* over those names and then the variables; NULL if a model has the response */
     double widening; /* of an interval, because the models' errors are correlated */
     size_t n_runs;
@@ -104,7 +104,7 @@ static void hold_out(Surrogate *surrogate, const Runs *runs, const double *value
     surrogate->held_out = g_new(double, count);
     combine(surrogate, runs->points, held_out, 1, surrogate->held_out);
 
-    ResponseTransform scale = transform_of_metric(values, count);
+    ResponseTransform scale = *surrogate_scale(surrogate);
     for (size_t m = 0; m < n; m++) {
         g_autofree double *mixed = g_memdup2(metrics, n * count * sizeof(double));
         memcpy(mixed + m * count, held_out + m * count, count * sizeof(double));
@@ -146,9 +146,17 @@ GBytes *surrogate_save(const Surrogate *surrogate)
     return g_variant_get_data_as_bytes(after);
 }
 
-static bool add_model(Surrogate *surrogate, const Runs *runs, char *name, GError **error)
+/* Fit a model of NAME, to the runs at which the RESPONSE has a value. */
+static bool add_model(Surrogate *surrogate, const Runs *runs, char *name, const double *response,
+                      GError **error)
 {
-    g_autofree double *values = runs_response(runs, surrogate->space, name, error);
+    g_autofree double *metric =
+        surrogate->expr ? runs_response(runs, surrogate->space, name, NULL) : NULL;
+    for (size_t i = 0; metric && i < runs->count; i++)
+        metric[i] = isfinite(response[i]) ? metric[i] : NAN;
+    const double *values = metric ? metric : response;
+    ResponseTransform scale = transform_of_metric(values, runs->count);
+    g_array_append_val(surrogate->scales, scale);
     g_autoptr(GVariant) all = saved_models(surrogate->spec.state);
     g_autoptr(GVariant) own = g_variant_lookup_value(all, name, G_VARIANT_TYPE_BYTESTRING);
     g_autoptr(GBytes) state = own ? g_variant_get_data_as_bytes(own) : NULL;
@@ -156,7 +164,7 @@ static bool add_model(Surrogate *surrogate, const Runs *runs, char *name, GError
     spec.response = name;
     spec.state = state;
     void *model =
-        surrogate->type->fit(&(TrainingData){surrogate->space, runs, values, &spec}, error);
+        surrogate->type->fit(&(TrainingData){surrogate->space, runs, values, scale, &spec}, error);
     if (model)
         g_ptr_array_add(surrogate->models, model);
     return model;
@@ -164,9 +172,11 @@ static bool add_model(Surrogate *surrogate, const Runs *runs, char *name, GError
 
 /* The runs' values of RESPONSE, or an error if there is none. */
 static double *values_to_fit(const Space *space, const Runs *runs, const char *response,
-                             GError **error)
+                             const double *given, GError **error)
 {
-    g_autofree double *values = runs->count ? runs_response(runs, space, response, error) : NULL;
+    g_autofree double *values = given || !runs->count
+                                    ? g_memdup2(given, runs->count * sizeof *given)
+                                    : runs_response(runs, space, response, error);
     if (runs->count && !values)
         return NULL;
     for (size_t i = 0; i < runs->count; i++)
@@ -189,7 +199,7 @@ Surrogate *surrogate_fit(const Space *space, const Runs *runs, const ModelSpec *
     const char *response = formula && formula->response ? formula->response : spec->response;
     if (!g_strcmp0(response, space->objective) || !g_strcmp0(response, objective_name(space)))
         response = NULL;
-    g_autofree double *values = values_to_fit(space, runs, response, error);
+    g_autofree double *values = values_to_fit(space, runs, response, spec->values, error);
     if (!values)
         return NULL;
 
@@ -197,19 +207,22 @@ Surrogate *surrogate_fit(const Space *space, const Runs *runs, const ModelSpec *
     *surrogate = (Surrogate){.space = space,
                              .type = type,
                              .spec = {spec->formula ? NULL : g_strdup(type->name),
-                                      g_strdup(spec->formula), g_strdup(response), spec->seed,
+                                      g_strdup(spec->formula), g_strdup(response), NULL, spec->seed,
                                       spec->quick, spec->state ? g_bytes_ref(spec->state) : NULL},
                              .names = g_ptr_array_new_with_free_func(g_free),
                              .models = g_ptr_array_new_with_free_func(type->free),
+                             .scales = g_array_new(false, false, sizeof(ResponseTransform)),
                              .n_runs = runs->count};
     response = response ? response : objective_name(space);
-    if (type->per_metric)
+    if (type->per_metric && !spec->values)
         split_response(surrogate, runs, response, values);
     if (!surrogate->expr)
         g_ptr_array_add(surrogate->names, g_strdup(response));
     for (size_t m = 0; m < surrogate->names->len; m++)
-        if (!add_model(surrogate, runs, surrogate->names->pdata[m], error))
+        if (!add_model(surrogate, runs, surrogate->names->pdata[m], values, error))
             return NULL;
+    ResponseTransform scale = transform_of_metric(values, runs->count);
+    g_array_append_val(surrogate->scales, scale);
     if (surrogate->expr)
         hold_out(surrogate, runs, values);
     return g_steal_pointer(&surrogate);
@@ -221,6 +234,7 @@ void surrogate_free(Surrogate *surrogate)
         return;
     g_ptr_array_unref(surrogate->models);
     g_ptr_array_unref(surrogate->names);
+    g_array_unref(surrogate->scales);
     expr_free(surrogate->expr);
     g_free(surrogate->held_out);
     g_free(surrogate->spec.model);
@@ -301,6 +315,56 @@ bool surrogate_draws(const Surrogate *surrogate, const Points *points, size_t co
     if (metrics)
         combine(surrogate, points, metrics, count, out);
     return true;
+}
+
+const ResponseTransform *surrogate_scale(const Surrogate *surrogate)
+{
+    return &g_array_index(surrogate->scales, ResponseTransform, surrogate->models->len);
+}
+
+/* At each of POINTS, the derivative of the response by metric M, each on its own scale. */
+static double *slopes_by_metric(const Surrogate *surrogate, const Points *points, size_t m)
+{
+    const double step = 1e-4;
+    size_t n = surrogate->models->len, count = points->count;
+    const ResponseTransform *own = &g_array_index(surrogate->scales, ResponseTransform, m);
+    g_autofree double *metrics = g_new(double, 2 * n * count);
+    for (size_t k = 0; k < n; k++) {
+        double *at = metrics + 2 * k * count;
+        surrogate->type->mean(surrogate->models->pdata[k], points, at);
+        for (size_t i = 0; i < count; i++)
+            at[count + i] =
+                k == m ? transform_value(own, transform_cost(own, at[i]) + step) : at[i];
+    }
+    double *slopes = g_new(double, 2 * count);
+    combine(surrogate, points, metrics, 2, slopes);
+    const ResponseTransform *scale = surrogate_scale(surrogate);
+    for (size_t i = 0; i < count; i++) {
+        double rise = transform_cost(scale, slopes[count + i]) - transform_cost(scale, slopes[i]);
+        slopes[i] = isfinite(rise) ? surrogate->widening * rise / step : 0;
+    }
+    return slopes;
+}
+
+double *surrogate_covariance(const Surrogate *surrogate, const Points *points, double *noise)
+{
+    if (!surrogate->type->covariance)
+        return NULL;
+    size_t count = points->count;
+    double *sum = g_new0(double, (count * count) + 1);
+    g_autofree double *own_noise = g_new(double, count);
+    for (size_t m = 0; m < surrogate->models->len && count; m++) {
+        g_autofree double *own =
+            surrogate->type->covariance(surrogate->models->pdata[m], points, own_noise);
+        g_autofree double *slopes = surrogate->expr ? slopes_by_metric(surrogate, points, m) : NULL;
+        for (size_t i = 0; i < count; i++) {
+            for (size_t k = 0; k < count; k++)
+                sum[i * count + k] += own[i * count + k] * (slopes ? slopes[i] * slopes[k] : 1);
+            if (noise)
+                noise[i] = (m ? noise[i] : 0) + own_noise[i] * (slopes ? gsl_pow_2(slopes[i]) : 1);
+        }
+    }
+    return sum;
 }
 
 double *surrogate_held_out(const Surrogate *surrogate)

@@ -2,13 +2,14 @@
  * Every call takes a batch of points, is thread-safe, and answers in the response's own units. */
 #pragma once
 
-#include "dataset/runs.h"
+#include "dataset/transform.h"
 
 /* How to fit. All zero means the automatic model of the objective. */
 typedef struct {
     char *model; /* one of surrogate_models() */
     char *formula;
-    char *response; /* a metric or an expression */
+    char *response;       /* a metric or an expression */
+    const double *values; /* NULL, or each run's response, with NaN for a run to leave out */
     uint64_t seed;
     bool quick;    /* half the work for a slightly worse fit, as suits a model that only steers */
     GBytes *state; /* from surrogate_save(); what was not fitted to the same runs is ignored */
@@ -48,6 +49,13 @@ void surrogate_mean(const Surrogate *surrogate, const Points *points, double *ou
 bool surrogate_draws(const Surrogate *surrogate, const Points *points, size_t count, uint64_t seed,
                      double *out);
 
+/* The scale on which errors are about normal, most often the logarithm. It has no direction. */
+const ResponseTransform *surrogate_scale(const Surrogate *surrogate);
+
+/* The posterior covariance on that scale, as a new matrix for up to some hundreds of POINTS. NOISE,
+ * unless NULL, gets the variance that a run adds at each. NULL if this kind of model has none. */
+double *surrogate_covariance(const Surrogate *surrogate, const Points *points, double *noise);
+
 /* For each of the runs it was fitted to, a prediction that did not use that run; NaN if there is
  * none. Free with g_free(). */
 double *surrogate_held_out(const Surrogate *surrogate);
@@ -72,5 +80,3 @@ typedef struct {
 
 /* A new array of Discovery, the largest share first; empty for other models. */
 GArray *surrogate_terms(const Surrogate *surrogate);
-
-#include "optimise/study_model.h"
