@@ -14,6 +14,10 @@
 #define SMM_CALL_NAME(name) SMM_QUOTE(name),
 #define SMM_QUOTE(name) #name
 
-/* Open SONAME from the loader's path or else from the toolkit used for the build, and fill CALLS,
- * a struct of SMM_CALL_FIELDs, with the NULL-terminated NAMES. The library stays open. */
+/* The folders of a CUDA toolkit that may hold include, lib64 or lib; NULL-terminated. */
+extern const char *const smm_toolkit_parts[];
+
+/* Open SONAME from the loader's path, or else from the toolkit used for the build or the one that
+ * CUDA_HOME names, and fill CALLS, a struct of SMM_CALL_FIELDs, with the NULL-terminated NAMES. The
+ * library stays open. */
 bool smm_load_calls(const char *soname, const char *const *names, void *calls);

@@ -49,7 +49,8 @@ END
     needs_counters
     modes_space 'mode: [right], block: [64]' 'verify: false'
     echo 'objective: {minimize: time * dram__bytes_read_sum}' >>space.yaml
-    measure_all --counters=dram__bytes_read.sum,lts__t_sector_hit_rate.pct
+    measure_all --counters=dram__bytes_read.sum,lts__t_sector_hit_rate.pct,gpu__time_duration.sum
+    same "$(results gpu__time_duration_sum)" 20000
     same "$(results time dram__bytes_read_sum lts__t_sector_hit_rate_pct)" 0.02:1000:1001
 }
 
@@ -59,4 +60,16 @@ END
     same "${lines[1]}" '0,Test driver (emulated on the CPU),GH100,9.0,4,32768,64,stand-in,no,yes,0,'
     # shellcheck disable=SC2154 # run sets it
     contains "$stderr" NVreg_RestrictProfilingToAdminUsers
+}
+
+@test "a driver without green contexts measures all but gpu_sms, and one of an earlier CUDA is named" {
+    mkdir old
+    LC_ALL=C sed 's/cuGreenCtxCreate/xxGreenCtxCreate/g' \
+        "$BUILD_DIR/tests/kernels/driver/.libs/libcuda.so.1" >old/libcuda.so.1
+    LD_LIBRARY_PATH=$PWD/old:$LD_LIBRARY_PATH
+    modes_space 'mode: [right], block: [64], gpu_sms: [4, 2]' 'verify: false'
+    run -0 gpudse try space.yaml --at=gpu_sms=4
+    run -1 gpudse try space.yaml --at=gpu_sms=2
+    contains "$output" 'gpu_sms needs green contexts'
+    TEST_DRIVER_VERSION=11080 refused 1 'the NVIDIA driver is for CUDA 11.8, but gpudse was built with CUDA' devices
 }

@@ -2,17 +2,19 @@
 
 enum { MOST_COUNTERS = 256 };
 
+/* Where chips name a counter differently, the names are alternatives. */
 static const char *const default_counters[] = {
     "gpu__time_duration.sum",
     "sm__cycles_elapsed.avg.per_second",
-    "dram__bytes_read.sum",
-    "dram__bytes_write.sum",
+    "dram__bytes_read.sum|dram__bytes_op_read.sum",
+    "dram__bytes_write.sum|dram__bytes_op_write.sum",
     "lts__t_bytes.sum",
     "lts__t_sector_hit_rate.pct",
     "sm__warps_active.avg.pct_of_peak_sustained_active",
     "smsp__inst_executed.sum",
     "sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_active",
-    "sm__pipe_tensor_op_dmma_cycles_active.avg.pct_of_peak_sustained_active",
+    ("sm__pipe_tensor_op_dmma_cycles_active.avg.pct_of_peak_sustained_active|"
+     "sm__pipe_tensor_subpipe_dmma_cycles_active.avg.pct_of_peak_sustained_active"),
     "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum",
     "smsp__average_warps_issue_stalled_long_scoreboard_per_issue_active.ratio",
     "smsp__average_warps_issue_stalled_short_scoreboard_per_issue_active.ratio",
@@ -20,6 +22,7 @@ static const char *const default_counters[] = {
     "smsp__average_warps_issue_stalled_math_pipe_throttle_per_issue_active.ratio",
     NULL};
 
+/* CUPTI 12 answers a question about a counter only if its name has a suffix. */
 static const char *const usual_suffixes[CUPTI_METRIC_TYPE__COUNT] = {
     [CUPTI_METRIC_TYPE_COUNTER] = ".sum",
     [CUPTI_METRIC_TYPE_RATIO] = ".ratio",
@@ -98,9 +101,11 @@ bool counter_set_visit(const CounterSet *set, CounterVisitor *visit, void *data,
         if (!list_bases(set, type, &bases, error))
             return false;
         for (size_t i = 0; i < bases.numMetrics; i++) {
+            g_autofree char *usual =
+                g_strconcat(bases.ppMetricNames[i], usual_suffixes[type], NULL);
             CUpti_Profiler_Host_GetMetricProperties_Params about =
                 CUPTI_PARAMS(CUpti_Profiler_Host_GetMetricProperties_Params,
-                             .pHostObject = set->host, .pMetricName = bases.ppMetricNames[i]);
+                             .pHostObject = set->host, .pMetricName = usual);
             if (!CUPTI(error, cuptiProfilerHostGetMetricProperties, &about))
                 return false;
             visit(bases.ppMetricNames[i], usual_suffixes[type], about.pDescription, data);
@@ -126,13 +131,14 @@ static bool list_candidates(const CounterSet *set, const char *name, GPtrArray *
         }
         if (!exists)
             continue;
+        char *usual = g_strconcat(base, usual_suffixes[type], NULL);
+        g_ptr_array_set_size(names, 0);
+        g_ptr_array_add(names, usual);
         CUpti_Profiler_Host_GetSubMetrics_Params forms =
             CUPTI_PARAMS(CUpti_Profiler_Host_GetSubMetrics_Params, .pHostObject = set->host,
-                         .metricType = type, .pMetricName = base);
+                         .metricType = type, .pMetricName = usual);
         if (!CUPTI(error, cuptiProfilerHostGetSubMetrics, &forms))
             return false;
-        g_ptr_array_set_size(names, 0);
-        g_ptr_array_add(names, g_strconcat(base, usual_suffixes[type], NULL));
         for (size_t i = 0; i < forms.numOfSubmetrics; i++)
             g_ptr_array_add(names, g_strconcat(base, forms.ppSubMetrics[i], NULL));
         break;
@@ -191,9 +197,27 @@ static bool schedule(CounterSet *set, GError **error)
     return true;
 }
 
-bool counter_set_choose(CounterSet *set, const char *list, GError **error)
+static bool choose_defaults(CounterSet *set, GError **error)
 {
-    g_auto(GStrv) asked = *list ? g_strsplit(list, ",", -1) : g_strdupv((char **)default_counters);
+    set->names = g_new0(char *, G_N_ELEMENTS(default_counters));
+    for (const char *const *counter = default_counters; *counter; counter++) {
+        g_auto(GStrv) alternatives = g_strsplit(*counter, "|", -1);
+        char **name = alternatives;
+        while (*name && !chip_has(set, *name))
+            name++;
+        if (*name)
+            set->names[set->count++] = g_strdup(*name);
+    }
+    return set->count > 0 ||
+           error_fail(error,
+                      "%s has none of the default counters; name some of those that "
+                      "'gpudse devices --counters' lists",
+                      set->chip);
+}
+
+static bool choose_listed(CounterSet *set, const char *list, GError **error)
+{
+    g_auto(GStrv) asked = g_strsplit(list, ",", -1);
     if (g_strv_length(asked) > MOST_COUNTERS)
         return error_usage(error, "at most %d counters can be read at once", MOST_COUNTERS);
     set->names = g_new0(char *, g_strv_length(asked) + 1);
@@ -201,10 +225,15 @@ bool counter_set_choose(CounterSet *set, const char *list, GError **error)
         char *name = g_strstrip(asked[i]);
         if (g_strv_contains((const char *const *)set->names, name))
             continue;
-        if (chip_has(set, name))
-            set->names[set->count++] = g_strdup(name);
-        else if (*list)
+        if (!chip_has(set, name))
             return refuse_name(set, name, error);
+        set->names[set->count++] = g_strdup(name);
     }
-    return schedule(set, error);
+    return true;
+}
+
+bool counter_set_choose(CounterSet *set, const char *list, GError **error)
+{
+    return (*list ? choose_listed(set, list, error) : choose_defaults(set, error)) &&
+           schedule(set, error);
 }

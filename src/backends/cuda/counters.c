@@ -85,17 +85,20 @@ static bool configure(Profiler *profiler, const CounterSet *set, GError **error)
         CUPTI_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
                      .pRangeProfilerObject = profiler->object, .counterDataSize = profiler->size,
                      .pCounterData = profiler->image);
-    /* We replay the work ourselves, so that each pass starts from the same data and cache. */
+    /* We replay the work ourselves, so that each pass starts from the same data and cache. An
+     * automatic range is the kernel alone, where a user's range would also span the gaps around its
+     * launch, and so inflate the duration and dilute every rate. */
     CUpti_RangeProfiler_SetConfig_Params config = CUPTI_PARAMS(
         CUpti_RangeProfiler_SetConfig_Params, .pRangeProfilerObject = profiler->object,
         .configSize = set->config_size, .pConfig = set->config,
         .counterDataImageSize = profiler->size, .pCounterDataImage = profiler->image,
-        .range = CUPTI_UserRange, .replayMode = CUPTI_UserReplay, .maxRangesPerPass = 1,
+        .range = CUPTI_AutoRange, .replayMode = CUPTI_UserReplay, .maxRangesPerPass = 1,
         .numNestingLevels = 1, .minNestingLevel = 1, .targetNestingLevel = 1);
     return CUPTI(error, cuptiRangeProfilerCounterDataImageInitialize, &image) &&
            CUPTI(error, cuptiRangeProfilerSetConfig, &config);
 }
 
+/* Only kernels between a push and its pop get an automatic range. */
 static bool run_pass(Gpu *gpu, const Profiler *profiler, const Work *work, bool *last,
                      GError **error)
 {

@@ -11,7 +11,7 @@ const char *counters_chip(const Gpu *gpu, GError **error);
  * on this GPU. Any error but a usage error means that timing has to do without them. */
 CounterSet *counters_open(Gpu *gpu, const char *list, GError **error);
 
-/* Launch WORK once for each pass, and fill VALUES, one for each counter. The whole GPU must be in
- * use: CUPTI cannot count in a green context. */
+/* Launch WORK, which is one kernel, once for each pass, and fill VALUES, one for each counter. The
+ * whole GPU must be in use: CUPTI cannot count in a green context. */
 bool counters_read(Gpu *gpu, const CounterSet *set, const Work *work, double *values,
                    GError **error);

@@ -3,31 +3,41 @@
 #include "driver.h"
 
 struct CudaCalls cuda;
+struct GreenCalls green;
+
+/* A driver runs what any toolkit of its own major version or an earlier one compiles. */
+static bool check_driver_version(GError **error)
+{
+    static const char *const names[] = {"cuDriverGetVersion", NULL};
+    int version;
+    if (!library_load(SMM_DRIVER_SONAME, names, &cuda.cuDriverGetVersion, error) ||
+        !CUDA(error, cuDriverGetVersion, &version))
+        return false;
+    return version / 1000 >= CUDA_VERSION / 1000 ||
+           error_fail(error,
+                      "the NVIDIA driver is for CUDA %d.%d, but gpudse was built with CUDA %d; "
+                      "update the driver, or configure gpudse --with-cuda=DIR of an older toolkit",
+                      version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
+}
 
 bool cuda_load(GError **error)
 {
     static const char *const names[] = {CUDA_CALLS(SMM_CALL_NAME) NULL};
     if (!smm_driver())
         return error_fail(error, "%s", gpusmm_last_error());
-    return library_load(SMM_DRIVER_SONAME, names, &cuda, error);
+    if (!check_driver_version(error) || !library_load(SMM_DRIVER_SONAME, names, &cuda, error))
+        return false;
+    library_load(SMM_DRIVER_SONAME, (const char *[]){"cuKernelGetParamInfo", NULL},
+                 &cuda.cuKernelGetParamInfo, NULL);
+    return true;
 }
 
-bool point_fail(GError **error, RunStatus status, const char *format, ...)
+bool cuda_load_green(GError **error)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(POINT_ERROR, (int)status, format, arguments));
-    va_end(arguments);
-    return false;
-}
-
-bool point_blame(GError **error, RunStatus status)
-{
-    if (error && *error) {
-        (*error)->domain = POINT_ERROR;
-        (*error)->code = (int)status;
-    }
-    return false;
+    static const char *const names[] = {GREEN_CALLS(SMM_CALL_NAME) NULL};
+    return library_load(SMM_DRIVER_SONAME, names, &green, NULL) ||
+           error_fail(error, "gpu_sms needs green contexts, which came with the driver for "
+                             "CUDA 12.5 (R555); update the driver, or do without gpu_sms");
 }
 
 /* After any of these, which a kernel causes, the process can never use CUDA again. */

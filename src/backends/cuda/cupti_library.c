@@ -1,6 +1,23 @@
 #include "backends/cuda/cupti_library.h"
 
+#include <dlfcn.h>
+
 struct CuptiCalls cupti;
+
+/* CUPTI opens such a library by its bare name, unless it is open already. That name has no version,
+ * so the loader's path may lead to another toolkit's, or to none. Only counters need it, and those
+ * will report its lack. */
+static void load_companion(const char *name)
+{
+    static const char *const none[] = {NULL};
+    Dl_info own;
+    if (!dladdr(cupti.cuptiGetResultString, &own))
+        return;
+    g_autofree char *folder = g_path_get_dirname(own.dli_fname);
+    g_autofree char *beside = g_build_filename(folder, name, NULL);
+    if (!dlopen(beside, RTLD_NOW | RTLD_LOCAL))
+        library_load(name, none, NULL, NULL);
+}
 
 bool cupti_load(GError **error)
 {
@@ -8,11 +25,8 @@ bool cupti_load(GError **error)
     g_autofree char *soname = g_strdup_printf("libcupti.so.%d", CUDA_VERSION / 1000);
     if (!library_load(soname, names, &cupti, error))
         return false;
-    /* CUPTI opens these by their bare names, which fails if the toolkit is not on the loader's path
-     * unless they are open already. Only counters need them, and those will report their lack. */
-    static const char *const none[] = {NULL};
-    library_load("libnvperf_host.so", none, NULL, NULL);
-    library_load("libnvperf_target.so", none, NULL, NULL);
+    load_companion("libnvperf_host.so");
+    load_companion("libnvperf_target.so");
     return true;
 }
 

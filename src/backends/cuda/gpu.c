@@ -40,7 +40,7 @@ static bool gpu_describe(int index, GpuInfo *info, GError **error)
     CUuuid uuid;
     if (!CUDA(error, cuDeviceGet, &info->device, index) ||
         !CUDA(error, cuDeviceGetName, info->name, sizeof info->name, info->device) ||
-        !CUDA(error, cuDeviceGetUuid, &uuid, info->device) ||
+        !CUDA(error, cuDeviceGetUuid_v2, &uuid, info->device) ||
         !CUDA(error, cuDeviceGetPCIBusId, info->bus_id, sizeof info->bus_id, info->device) ||
         !CUDA(error, cuDeviceTotalMem, &info->memory, info->device) ||
         !CUDA(error, cuDriverGetVersion, &info->cuda_version))
@@ -56,7 +56,7 @@ static void partition_free(void *data)
     if (partition->stream)
         cuda.cuStreamDestroy(partition->stream);
     if (partition->green)
-        cuda.cuGreenCtxDestroy(partition->green);
+        green.cuGreenCtxDestroy(partition->green);
     g_free(partition);
 }
 
@@ -116,12 +116,12 @@ static Partition *new_green_partition(Gpu *gpu, CUdevResource *part, GError **er
 {
     Partition *partition = add_partition(gpu, (int)part->sm.smCount);
     CUdevResourceDesc description;
-    if (CUDA(error, cuDevResourceGenerateDesc, &description, part, 1) &&
-        CUDA(error, cuGreenCtxCreate, &partition->green, description, gpu->info.device,
-             CU_GREEN_CTX_DEFAULT_STREAM) &&
-        CUDA(error, cuCtxFromGreenCtx, &partition->context, partition->green) &&
-        CUDA(error, cuGreenCtxStreamCreate, &partition->stream, partition->green,
-             CU_STREAM_NON_BLOCKING, 0))
+    if (GREEN(error, cuDevResourceGenerateDesc, &description, part, 1) &&
+        GREEN(error, cuGreenCtxCreate, &partition->green, description, gpu->info.device,
+              CU_GREEN_CTX_DEFAULT_STREAM) &&
+        GREEN(error, cuCtxFromGreenCtx, &partition->context, partition->green) &&
+        GREEN(error, cuGreenCtxStreamCreate, &partition->stream, partition->green,
+              CU_STREAM_NON_BLOCKING, 0))
         return partition;
     g_ptr_array_remove(gpu->partitions, partition);
     return NULL;
@@ -129,14 +129,12 @@ static Partition *new_green_partition(Gpu *gpu, CUdevResource *part, GError **er
 
 static Partition *find_partition(Gpu *gpu, int sms, GError **error)
 {
-    if (sms == 0 || sms >= gpu->info.sms)
-        return gpu->whole;
     /* Ignoring co-scheduling gives steps of 2 SMs rather than 8, and costs only large clusters. */
     CUdevResource all = {0}, part = {0};
     unsigned groups = 1;
-    if (!CUDA(error, cuDeviceGetDevResource, gpu->info.device, &all, CU_DEV_RESOURCE_TYPE_SM) ||
-        !CUDA(error, cuDevSmResourceSplitByCount, &part, &groups, &all, NULL,
-              CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING, sms))
+    if (!GREEN(error, cuDeviceGetDevResource, gpu->info.device, &all, CU_DEV_RESOURCE_TYPE_SM) ||
+        !GREEN(error, cuDevSmResourceSplitByCount, &part, &groups, &all, NULL,
+               CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING, sms))
         return NULL;
     if (groups == 0)
         return gpu->whole;
@@ -150,11 +148,12 @@ static Partition *find_partition(Gpu *gpu, int sms, GError **error)
 
 bool gpu_use_sms(Gpu *gpu, int sms, GError **error)
 {
-    /* Streams do not wait for each other. */
-    if (!gpu_wait(gpu, error))
+    bool whole = sms == 0 || sms >= gpu->info.sms;
+    /* Streams do not wait for each other. An old driver is the machine's fault, not the point's. */
+    if (!gpu_wait(gpu, error) || (!whole && !cuda_load_green(error)))
         return false;
     g_autoptr(GError) cause = NULL;
-    Partition *partition = find_partition(gpu, sms, &cause);
+    Partition *partition = whole ? gpu->whole : find_partition(gpu, sms, &cause);
     if (!partition)
         return point_fail(error, RUN_INVALID, "cannot set %d SMs apart: %s", sms, cause->message);
     gpu->current = partition;

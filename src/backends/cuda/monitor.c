@@ -15,6 +15,7 @@
     X(nvmlDeviceGetClockInfo)                                                                      \
     X(nvmlDeviceGetCurrentClocksEventReasons)                                                      \
     X(nvmlDeviceGetComputeRunningProcesses_v3)                                                     \
+    X(nvmlDeviceGetPowerUsage)                                                                     \
     X(nvmlDeviceGetTotalEnergyConsumption)
 
 static struct {
@@ -101,5 +102,15 @@ bool monitor_energy(const Monitor *monitor, double *millijoules, GError **error)
                "read this GPU's energy", error))
         return false;
     *millijoules = (double)total;
+    return true;
+}
+
+bool monitor_power(const Monitor *monitor, double *watts, GError **error)
+{
+    unsigned milliwatts = 0;
+    if (!check(nvml.nvmlDeviceGetPowerUsage(monitor->device, &milliwatts), "read this GPU's power",
+               error))
+        return false;
+    *watts = milliwatts / 1000.0;
     return true;
 }

@@ -23,3 +23,6 @@ const char *monitor_driver(const Monitor *monitor); /* its release, such as "580
 
 /* The whole board's use so far. The count moves about ten times a second. */
 bool monitor_energy(const Monitor *monitor, double *millijoules, GError **error);
+
+/* What the whole board draws. On most GPUs since Ampere it is the mean of the last second. */
+bool monitor_power(const Monitor *monitor, double *watts, GError **error);

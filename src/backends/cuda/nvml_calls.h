@@ -25,4 +25,5 @@ int nvmlDeviceGetMaxClockInfo(NvmlDevice *device, int clock, unsigned *megahertz
 int nvmlDeviceGetCurrentClocksEventReasons(NvmlDevice *device, unsigned long long *reasons);
 int nvmlDeviceGetComputeRunningProcesses_v3(NvmlDevice *device, unsigned *count, void *processes);
 int nvmlDeviceGetTotalEnergyConsumption(NvmlDevice *device, unsigned long long *millijoules);
+int nvmlDeviceGetPowerUsage(NvmlDevice *device, unsigned *milliwatts);
 const char *nvmlErrorString(int result);

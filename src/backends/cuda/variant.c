@@ -12,14 +12,21 @@ static char *find(const char *pattern, const char *text)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
+/* NVRTC 12.6 compiles a kernel past this limit, which then fails to load; later ones refuse it. */
+static bool check_static_shared(long long bytes, GError **error)
+{
+    return bytes <= MOST_STATIC_SHARED ||
+           point_fail(error, RUN_INVALID,
+                      "a block declares %lld bytes of shared memory, but can declare only %d",
+                      bytes, MOST_STATIC_SHARED);
+}
+
 bool variant_refuse_build(const SmmBinary *binary, GError **error)
 {
     const char *log = binary->log ? binary->log : "";
     g_autofree char *shared = find("([0-9]+) bytes smem", log);
-    if (shared && g_ascii_strtoll(shared, NULL, 10) > MOST_STATIC_SHARED)
-        return point_fail(error, RUN_INVALID,
-                          "a block declares %s bytes of shared memory, but can declare only %d",
-                          shared, MOST_STATIC_SHARED);
+    if (shared && !check_static_shared(g_ascii_strtoll(shared, NULL, 10), error))
+        return false;
     g_autofree char *line = find("^(.*\\b(error|fatal) *(#[0-9]+(-D)?)?:.*)$", log);
     return point_fail(error, RUN_BUILD_FAILED, "%s", line ? line : gpusmm_last_error());
 }
@@ -28,6 +35,8 @@ bool variant_check(const Variant *variant, const GpuInfo *gpu, GError **error)
 {
     int registers = variant->resources.registers;
     int shared = variant->resources.static_shared_bytes + variant->shared;
+    if (!check_static_shared(variant->resources.static_shared_bytes, error))
+        return false;
     if (registers > registers_available(variant->threads))
         return point_fail(error, RUN_INVALID,
                           "the kernel needs %d registers, but each of %d threads can have only %d",

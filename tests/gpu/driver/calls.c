@@ -77,7 +77,7 @@ static void note_launch(const Launch *launch)
 }
 
 /* gpudse asks this before it launches anything, and libgpusmm's own tests never do. */
-CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice dev)
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice dev)
 {
     device_launch_hook = note_launch;
     const char *host = g_getenv("TEST_GPU_HOST");

@@ -1,6 +1,7 @@
 /* A stand-in CUPTI. Its host calls, which know the counters' names, are the real library's. The
  * rest follows the script, and refuses calls that come in an order that CUPTI does not promise to
- * take. Counter i of a range reads i + 1000 for each launch in one pass of it. */
+ * take. Counter i of a range reads i + 1000 for each launch in one pass of it, but the duration is
+ * the script's. That of a user's range has the gaps around its launches too. */
 #include "config.h"
 
 #include "backends/cuda/cupti_library.h"
@@ -26,9 +27,7 @@ static void *real_library(void)
 {
     static void *library;
     if (!library)
-        library = dlopen(CUDA_HOME "/lib64/libcupti.so", RTLD_NOW);
-    if (!library)
-        library = dlopen(CUDA_HOME "/extras/CUPTI/lib64/libcupti.so", RTLD_NOW);
+        library = dlopen(CUPTI_LIBRARY, RTLD_NOW);
     g_assert(library);
     return library;
 }
@@ -54,11 +53,14 @@ CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *p
     return REAL(cuptiProfilerHostInitialize)(pParams);
 }
 
+enum { GAPS_NS = 20000 };
+
 typedef enum { OFF, ENABLED, CONFIGURED, STARTED, IN_RANGE } Stage;
 
 /* What the stand-in keeps in a counter data image. */
 typedef struct {
     size_t ranges, launches;
+    double ns;
 } Image;
 
 static struct {
@@ -69,12 +71,17 @@ static struct {
     GArray *records;
     Stage stage;
     size_t passes, passes_done, launches;
+    bool automatic;
+    double ns; /* of the latest launch in a range */
     Image *image;
 } state;
 
 static void observe(const ScriptedLaunch *launch)
 {
-    state.launches += state.stage == IN_RANGE;
+    if (state.stage == IN_RANGE) {
+        state.launches++;
+        state.ns = (double)(launch->end - launch->start);
+    }
     if (!state.tracing || (state.has_counted && script_is("TEST_GPU_TRACE", "spoilt")))
         return;
     bool timed = !script_is("TEST_GPU_TRACE", "untimed");
@@ -223,6 +230,7 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params *pP
     CUptiResult result = cuptiProfilerHostGetNumOfPasses(&passes);
     state.passes = passes.numOfPasses;
     state.passes_done = state.launches = 0;
+    state.automatic = pParams->range == CUPTI_AutoRange;
     return (void *)pParams->pCounterDataImage == state.image ? result
                                                              : CUPTI_ERROR_INVALID_PARAMETER;
 }
@@ -255,7 +263,12 @@ CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params *pParams)
 CUptiResult cuptiRangeProfilerDecodeData(CUpti_RangeProfiler_DecodeData_Params *pParams)
 {
     STEP(CUpti_RangeProfiler_DecodeData_Params, CONFIGURED, CONFIGURED);
-    *state.image = (Image){state.passes_done == state.passes, state.launches / state.passes};
+    size_t launches = state.launches / state.passes, ranges = state.automatic ? launches : 1;
+    bool gaps = !state.automatic || script_is("TEST_GPU_COUNTERS", "gaps");
+    *state.image = (Image){.ranges = state.passes_done == state.passes ? MIN(ranges, 1) : 0,
+                           .launches = state.automatic ? 1 : launches,
+                           .ns = state.ns + (gaps ? GAPS_NS : 0)};
+    pParams->numOfRangeDropped = ranges - MIN(ranges, 1);
     return CUPTI_SUCCESS;
 }
 
@@ -273,6 +286,8 @@ cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToGpuValues_Par
     const Image *image = (const Image *)pParams->pCounterDataImage;
     REQUIRE(CUpti_Profiler_Host_EvaluateToGpuValues_Params, pParams->rangeIndex < image->ranges);
     for (size_t i = 0; i < pParams->numMetrics; i++)
-        pParams->pMetricValues[i] = (double)(i + 1000 * image->launches);
+        pParams->pMetricValues[i] = g_str_equal(pParams->ppMetricNames[i], "gpu__time_duration.sum")
+                                        ? image->ns
+                                        : (double)(i + 1000 * image->launches);
     return CUPTI_SUCCESS;
 }

@@ -71,13 +71,20 @@ int nvmlDeviceGetComputeRunningProcesses_v3(G_GNUC_UNUSED NvmlDevice *device, un
     return *count > room ? NVML_INSUFFICIENT_SIZE : NVML_SUCCESS;
 }
 
+int nvmlDeviceGetPowerUsage(G_GNUC_UNUSED NvmlDevice *device, unsigned *milliwatts)
+{
+    *milliwatts = (unsigned)(1000 * script_number("TEST_GPU_WATTS", 200));
+    return *milliwatts ? NVML_SUCCESS : NOT_SUPPORTED;
+}
+
 /* Like the real count, this one moves in steps. */
 int nvmlDeviceGetTotalEnergyConsumption(G_GNUC_UNUSED NvmlDevice *device,
                                         unsigned long long *millijoules)
 {
     int64_t now = g_get_monotonic_time();
     double watts = script_number("TEST_GPU_WATTS", 200);
+    double counted = watts * script_number("TEST_GPU_ENERGY", 1);
     *millijoules =
-        (unsigned long long)(watts * 1e-3 * (double)(now - now % ENERGY_STEP_MICROSECONDS));
+        (unsigned long long)(counted * 1e-3 * (double)(now - now % ENERGY_STEP_MICROSECONDS));
     return watts > 0 ? NVML_SUCCESS : NOT_SUPPORTED;
 }

@@ -14,10 +14,11 @@
  * TEST_GPU_LIFETIME   this many launches of kernels other than gpudse's own
  * TEST_GPU_FAULT      a file; the next such kernel removes it and faults
  * TEST_GPU_TRACE      "refused", "untimed", or "spoilt" by reading counters
- * TEST_GPU_COUNTERS   "forbidden"
+ * TEST_GPU_COUNTERS   "forbidden", or "gaps" if even an automatic range spans those of its launch
  * TEST_GPU_THROTTLED  how many more readings show a power cap (0)
  * TEST_GPU_PROCESSES  with a context on the device (1)
- * TEST_GPU_WATTS      what the board draws (200); it has no energy count if this is 0 */
+ * TEST_GPU_WATTS      what the board draws (200); it has no energy count if this is 0
+ * TEST_GPU_ENERGY     the share of that which the energy count sees (1) */
 #pragma once
 
 #include <glib.h>

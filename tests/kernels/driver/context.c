@@ -57,7 +57,7 @@ CUresult cuInit(unsigned Flags)
 
 CUresult cuDriverGetVersion(int *driverVersion)
 {
-    *driverVersion = CUDA_VERSION;
+    *driverVersion = setting("TEST_DRIVER_VERSION", CUDA_VERSION);
     return CUDA_SUCCESS;
 }
 

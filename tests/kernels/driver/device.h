@@ -4,6 +4,7 @@
  *
  * TEST_DRIVER_DEVICES     how many GPUs there are (1)
  * TEST_DRIVER_CAPABILITY  theirs, as 10 major + minor (90)
+ * TEST_DRIVER_VERSION     the CUDA that it says it is for, as 1000 major + 10 minor (the build's)
  * TEST_DRIVER_REFUSE      an option, such as -DSTAGES=3, with which nothing compiles */
 #pragma once
 

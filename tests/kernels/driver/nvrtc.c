@@ -25,7 +25,7 @@ struct _nvrtcProgram {
 
 static void *real_library(void)
 {
-    void *library = dlopen(CUDA_HOME "/lib64/libnvrtc.so", RTLD_NOW);
+    void *library = dlopen(NVRTC_LIBRARY, RTLD_NOW);
     if (!library)
         g_error("%s", dlerror());
     return library;
