@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "failure.h"
+#include "tuning.h"
 
 gpusmm_status smm_check_sizes(int m, int n, int k, int count)
 {
@@ -19,9 +20,24 @@ gpusmm_status smm_check_base(int base)
     return GPUSMM_OK;
 }
 
-gpusmm_status smm_check_matrices(const void *a, const void *b, const void *c)
+gpusmm_status smm_check_precision(gpusmm_precision precision)
 {
-    if (!a || !b || !c)
-        return smm_fail(GPUSMM_BAD_ARGUMENT, "%s is NULL", !c ? "c" : !a ? "a" : "b");
+    if ((unsigned)precision >= SMM_PRECISION_COUNT)
+        return smm_fail(GPUSMM_BAD_ARGUMENT,
+                        "the precision is GPUSMM_F64, GPUSMM_F32, GPUSMM_COMPLEX_F64 or "
+                        "GPUSMM_COMPLEX_F32, not %d",
+                        (int)precision);
+    return GPUSMM_OK;
+}
+
+gpusmm_status smm_check_matrices(const void *a, const void *b, const void *c, int bytes)
+{
+    const void *matrices[] = {a, b, c};
+    for (int i = 2; i >= 0; i--) {
+        if (!matrices[i])
+            return smm_fail(GPUSMM_BAD_ARGUMENT, "%c is NULL", 'a' + i);
+        if ((uintptr_t)matrices[i] & (bytes - 1))
+            return smm_fail(GPUSMM_BAD_ARGUMENT, "%c must be aligned to %d bytes", 'a' + i, bytes);
+    }
     return GPUSMM_OK;
 }

@@ -47,7 +47,8 @@ static double math_rate(const SmmHardware *hardware, const SmmProblem *problem,
                         const SmmConfig *config)
 {
     if (config->instruction == SMM_FMA)
-        return hardware->fma_rate[problem->precision];
+        return smm_precisions[problem->precision].real_bytes == 8 ? hardware->fp64_rate
+                                                                  : hardware->fp32_rate;
     bool half_rate = config->instruction == SMM_M8N8K4 && problem->capability == 90;
     return half_rate ? hardware->tensor_rate / 2 : hardware->tensor_rate;
 }
@@ -79,7 +80,8 @@ bool smm_derive(const SmmProblem *problem, const SmmConfig *config,
                        bytes * (problem->m * g.n.panels + problem->n * g.m.panels);
 
     double memory = traffic / hardware->bytes_per_clock;
-    double math = issued / math_rate(hardware, problem, config);
+    int parts = smm_precisions[problem->precision].parts;
+    double math = issued * parts * parts / math_rate(hardware, problem, config);
     double operand = tiles * (tile_m + tile_n) * padded_k * bytes / L1_BYTES_PER_CLOCK;
     double latency = traffic / in_flight * MEMORY_LATENCY;
     const double all[SMM_DERIVED_COUNT] = {

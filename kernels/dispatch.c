@@ -8,7 +8,6 @@
 #include "catalogue.h"
 #include "failure.h"
 #include "rules.h"
-#include "slots.h"
 #include "source.h"
 
 /* A cached image that the driver refuses, perhaps a newer toolkit's, is compiled again. */
@@ -42,11 +41,9 @@ static gpusmm_status attempt(const SmmProblem *problem, SmmConfig config, const 
     const char *verbose = getenv("GPUSMM_VERBOSE");
     if (verbose && *verbose && strcmp(verbose, "0") != 0)
         fprintf(stderr, "gpusmm: %s %s %dx%dx%d: %s from %s%s%s\n",
-                problem->operation == SMM_PLANNED ? "plan"
-                                                  : smm_operation_names[problem->operation],
-                smm_precision_names[problem->precision], problem->m, problem->n, problem->k,
-                smm_config_text(&config).text, origin, status ? " cannot be used: " : "",
-                status ? gpusmm_last_error() : "");
+                smm_operation_name(problem->operation), smm_precision_names[problem->precision],
+                problem->m, problem->n, problem->k, smm_config_text(&config).text, origin,
+                status ? " cannot be used: " : "", status ? gpusmm_last_error() : "");
     return status;
 }
 
@@ -68,26 +65,30 @@ static gpusmm_status prepare(SmmProblem problem, CUdevice device, SmmKernel *ker
         row = smm_planned(&problem, smm_invalid(&tuned, &row) ? SMM_FMA : row.instruction);
     if (origin && attempt(&problem, row, origin, kernel) == GPUSMM_OK)
         return GPUSMM_OK;
-    return attempt(&problem, planned ? smm_planned(&problem, SMM_FMA) : smm_fallback(&problem),
+    return attempt(&problem, planned ? smm_planned(&problem, SMM_FMA) : smm_default(&problem),
                    "the rule", kernel);
 }
 
-gpusmm_status smm_dispatch(const SmmProblem *problem, const SmmKernel **kernel)
+static gpusmm_status fill(SmmSlot *slot, const SmmProblem *problem)
+{
+    gpusmm_status status = GPUSMM_OK;
+    pthread_mutex_lock(&slot->preparing);
+    if (!slot->ready && !(status = prepare(*problem, slot->device, &slot->kernel))) {
+        smm_log_add(&slot->tally, problem);
+        slot->ready = true;
+    }
+    pthread_mutex_unlock(&slot->preparing);
+    return status;
+}
+
+gpusmm_status smm_dispatch(const SmmProblem *problem, SmmSlot **slot)
 {
     CUdevice device;
     gpusmm_status status = smm_current_device(&device);
     if (status)
         return status;
-    SmmSlot *slot = smm_slot(problem, device);
-    if (!slot)
+    *slot = smm_slot(problem, device);
+    if (!*slot)
         return smm_out_of_memory();
-    if (!slot->ready) {
-        pthread_mutex_lock(&slot->preparing);
-        if (!slot->ready)
-            status = prepare(*problem, device, &slot->kernel);
-        slot->ready = !status;
-        pthread_mutex_unlock(&slot->preparing);
-    }
-    *kernel = &slot->kernel;
-    return status;
+    return (*slot)->ready ? GPUSMM_OK : fill(*slot, problem);
 }

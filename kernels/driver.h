@@ -15,6 +15,7 @@
     X(cuLibraryLoadData)                                                                           \
     X(cuLibraryGetKernel)                                                                          \
     X(cuLibraryUnload)                                                                             \
+    X(cuKernelGetFunction)                                                                         \
     X(cuKernelSetAttribute)                                                                        \
     X(cuLaunchKernel)                                                                              \
     X(cuStreamSynchronize)                                                                         \

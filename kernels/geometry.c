@@ -9,19 +9,21 @@ enum {
     MAX_DIRECT_WARPS = 16,
     MAX_UNROLLED_FMAS = 512,
     MIN_PANEL_ACCUMULATORS = 4,
-
 };
 
 const SmmHardware *smm_hardware(int capability)
 {
-    static const SmmHardware turing = {64 * KIB, 1024, 16, 40, {2, 64}, 2, 5};
-    static const SmmHardware a100 = {164 * KIB, 2048, 32, 108, {32, 64}, 64, 10};
-    static const SmmHardware h100 = {228 * KIB, 2048, 32, 132, {64, 128}, 128, 13};
-    static const SmmHardware graphics = {100 * KIB, 1536, 16, 84, {2, 128}, 2, 5};
+    static const SmmHardware turing = {64 * KIB, 1024, 16, 40, 2, 64, 2, 5};
+    static const SmmHardware a100 = {164 * KIB, 2048, 32, 108, 32, 64, 64, 10};
+    static const SmmHardware h100 = {228 * KIB, 2048, 32, 132, 64, 128, 128, 13};
+    static const SmmHardware b300 = {228 * KIB, 2048, 32, 160, 2, 128, 2, 25};
+    static const SmmHardware graphics = {100 * KIB, 1536, 16, 84, 2, 128, 2, 5};
     if (capability < 80)
         return &turing;
     if (capability == 80)
         return &a100;
+    if (capability == 103)
+        return &b300;
     return capability == 90 || capability == 100 ? &h100 : &graphics;
 }
 
@@ -177,7 +179,8 @@ static int estimate_registers(const SmmProblem *problem, const SmmConfig *config
                               const SmmGeometry *g)
 {
     bool tensor = g->unit_k > 1;
-    int words = tensor || problem->precision == GPUSMM_F64 ? 2 : 1;
+    const SmmPrecision *precision = &smm_precisions[problem->precision];
+    int words = (tensor ? 2 : precision->real_bytes / 4) * precision->parts;
     int rows = tensor ? config->tile_m * g->unit_m / 8 : config->tile_m;
     int accumulators = rows * config->tile_n * (tensor ? 2 : 1);
     int slice = rows + config->tile_n;

@@ -9,10 +9,10 @@
 typedef struct {
     int shared_bytes; /* of which each resident block loses SMM_RESERVED_SHARED */
     int threads, blocks;
-    int multiprocessors;    /* on the usual card of this kind */
-    double fma_rate[2];     /* multiply-adds a clock, by precision */
-    double tensor_rate;     /* the same for FP64 tensor cores */
-    double bytes_per_clock; /* from device memory */
+    int multiprocessors;         /* on the usual card of this kind */
+    double fp64_rate, fp32_rate; /* multiply-adds a clock */
+    double tensor_rate;          /* the same for FP64 tensor cores */
+    double bytes_per_clock;      /* from device memory */
 } SmmHardware;
 
 enum { SMM_REGISTER_FILE = 65536, SMM_RESERVED_SHARED = 1024 };
@@ -45,7 +45,7 @@ const char *smm_geometry(const SmmProblem *problem, const SmmConfig *config, Smm
 /* The blocks that COUNT products take when each team has SHARE of them. */
 long long smm_grid(const SmmGeometry *geometry, int count, int share);
 
-/* Whether k is the contiguous index of an operand. A stack stores B transposed. */
+/* Whether k is the contiguous index of an operand. */
 static inline bool smm_a_along_k(const SmmProblem *problem)
 {
     return problem->transpose_a;
@@ -53,12 +53,12 @@ static inline bool smm_a_along_k(const SmmProblem *problem)
 
 static inline bool smm_b_along_k(const SmmProblem *problem)
 {
-    return problem->operation == SMM_BATCHED && !problem->transpose_b;
+    return problem->operation == SMM_BATCHED ? !problem->transpose_b : problem->plain_b;
 }
 
 static inline int smm_element_bytes(gpusmm_precision precision)
 {
-    return precision == GPUSMM_F64 ? 8 : 4;
+    return smm_precisions[precision].real_bytes * smm_precisions[precision].parts;
 }
 
 static inline int smm_min(int a, int b)

@@ -1,11 +1,19 @@
 /* The names and levels of the parameters. */
+#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "tuning.h"
 
 const char *const smm_operation_names[] = {"stack", "batched", NULL};
-const char *const smm_precision_names[] = {"f64", "f32", NULL};
+const char *const smm_precision_names[] = {"f64", "f32", "cf64", "cf32", NULL};
+
+const SmmPrecision smm_precisions[SMM_PRECISION_COUNT] = {
+    [GPUSMM_F64] = {"double", 8, 1, DBL_EPSILON},
+    [GPUSMM_F32] = {"float", 4, 1, FLT_EPSILON},
+    [GPUSMM_COMPLEX_F64] = {"double", 8, 2, DBL_EPSILON},
+    [GPUSMM_COMPLEX_F32] = {"float", 4, 2, FLT_EPSILON},
+};
 
 static const char *const families[] = {"shared", "packed", "direct", "staged", NULL};
 static const char *const instructions[] = {"fma", "m8n8k4", "m16n8k4", "m16n8k8", "m16n8k16", NULL};
@@ -22,6 +30,11 @@ const SmmParameter smm_parameters[SMM_PARAMETER_COUNT] = {
     {"load", 3, {0, 1, 2}, loads, 0, 2},
     {"registers", 3, {64, 128, 255}, NULL, 32, 255},
 };
+
+const char *smm_operation_name(SmmOperation operation)
+{
+    return operation == SMM_PLANNED ? "plan" : smm_operation_names[operation];
+}
 
 int smm_name_index(const char *const *names, const char *name)
 {

@@ -8,13 +8,14 @@
 
 /* All the entries of one shape. */
 typedef struct {
-    const SmmKernel *kernel;
-    int patch_count;
+    SmmSlot *slot;
+    int entry_count, patch_count;
     CUdeviceptr patches, steps;
 } Part;
 
 struct gpusmm_plan {
     CUdevice device;
+    gpusmm_precision precision;
     int part_count;
     Part parts[];
 };
@@ -85,12 +86,13 @@ static gpusmm_status make_part(gpusmm_precision precision, const gpusmm_stack *s
                                 .m = stack->m,
                                 .n = stack->n,
                                 .k = stack->k};
-    gpusmm_status status = smm_dispatch(&problem, &part->kernel);
+    gpusmm_status status = smm_dispatch(&problem, &part->slot);
     if (status)
         return status;
     SmmSchedule schedule;
-    status =
-        smm_schedule(stack, part->kernel->geometry.patch, part->kernel->multiprocessors, &schedule);
+    const SmmKernel *kernel = &part->slot->kernel;
+    status = smm_schedule(stack, kernel->geometry.patch, kernel->multiprocessors, &schedule);
+    part->entry_count = stack->count;
     part->patch_count = schedule.patch_count;
     if (!status)
         status = upload(schedule.patches, schedule.patch_count * sizeof(SmmPatch), &part->patches);
@@ -150,15 +152,15 @@ gpusmm_status gpusmm_plan_create(gpusmm_precision precision, const gpusmm_stack 
     if (!plan)
         return smm_fail(GPUSMM_BAD_ARGUMENT, "plan is NULL");
     *plan = NULL;
-    if (precision != GPUSMM_F64 && precision != GPUSMM_F32)
-        return smm_fail(GPUSMM_BAD_ARGUMENT, "the precision is GPUSMM_F64 or GPUSMM_F32, not %d",
-                        (int)precision);
+    if (smm_check_precision(precision))
+        return GPUSMM_BAD_ARGUMENT;
     gpusmm_status status = check_stacks(stacks, count, base);
     if (status)
         return status;
     gpusmm_plan *made = calloc(1, sizeof *made + count * sizeof *made->parts);
     if (!made)
         return smm_out_of_memory();
+    made->precision = precision;
     status = smm_current_device(&made->device);
     if (!status)
         status = add_parts(precision, stacks, count, base, made);
@@ -177,7 +179,7 @@ gpusmm_status gpusmm_plan_execute(const gpusmm_plan *plan, gpusmm_stream stream,
     if (plan->part_count == 0)
         return GPUSMM_OK;
     CUdevice device;
-    gpusmm_status status = smm_check_matrices(a, b, c);
+    gpusmm_status status = smm_check_matrices(a, b, c, smm_element_bytes(plan->precision));
     if (status || (status = smm_current_device(&device)))
         return status;
     if (device != plan->device)
@@ -191,7 +193,9 @@ gpusmm_status gpusmm_plan_execute(const gpusmm_plan *plan, gpusmm_stream stream,
                               .count = part->patch_count,
                               .patches = (const SmmPatch *)part->patches,
                               .steps = (const SmmStep *)part->steps};
-        result = smm_kernel_launch(part->kernel, &call, stream);
+        result = smm_kernel_launch(&part->slot->kernel, &call, stream);
+        if (!result)
+            smm_log_count(&part->slot->tally, part->entry_count);
     }
     return smm_driver_check(result, "launching a plan");
 }

@@ -5,6 +5,12 @@
 
 enum { LARGEST_PACKED_AREA = 64, ROOMY_BLOCKS = 4 };
 
+/* An element of four registers leaves room for fewer of them. */
+static bool is_widest(const SmmProblem *problem)
+{
+    return smm_element_bytes(problem->precision) == 16;
+}
+
 /* The smallest level of tile that covers UNITS with as few members as the level MOST does. */
 static int fit_tile(int units, int most)
 {
@@ -40,7 +46,7 @@ SmmConfig smm_baseline(const SmmProblem *problem)
                         .slab = fit_slab(problem->k, 64),
                         .stages = 1,
                         .entries = 16,
-                        .registers = 64};
+                        .registers = is_widest(problem) ? 128 : 64};
     return fit_shared(problem, config, 1);
 }
 
@@ -53,12 +59,16 @@ static SmmConfig packed(const SmmProblem *problem)
                        .slab = fit_slab(problem->k, 8),
                        .stages = problem->k <= 8 && most == 1 ? 2 : 1,
                        .entries = 4,
-                       .registers = 128};
+                       .registers = is_widest(problem) ? 255 : 128};
 }
 
 /* FMA from shared memory, with tiles of at most MOST_M x MOST_N. */
 static SmmConfig tiled(const SmmProblem *problem, int most_m, int most_n)
 {
+    if (is_widest(problem)) {
+        most_m = 2;
+        most_n = smm_min(most_n, 4);
+    }
     bool asynchronous = problem->capability >= 80;
     return (SmmConfig){.family = asynchronous ? SMM_STAGED : SMM_SHARED,
                        .tile_m = fit_tile(problem->m, most_m),
@@ -76,8 +86,15 @@ SmmConfig smm_fallback(const SmmProblem *problem)
     if (area <= LARGEST_PACKED_AREA)
         return packed(problem);
     int most_m = area <= 128 ? 2 : area <= 576 ? 3 : 4;
-    int most_n = area <= 128 ? 2 : area > 1024 && problem->precision == GPUSMM_F32 ? 8 : 4;
+    int most_n = area <= 128                                                 ? 2
+                 : area > 1024 && smm_element_bytes(problem->precision) == 4 ? 8
+                                                                             : 4;
     return fit_shared(problem, tiled(problem, most_m, most_n), ROOMY_BLOCKS);
+}
+
+SmmConfig smm_default(const SmmProblem *problem)
+{
+    return smm_fallback(problem);
 }
 
 /* Few threads a product, so that a block has room for a large patch of products. */
@@ -87,7 +104,7 @@ SmmConfig smm_planned(const SmmProblem *problem, int instruction)
     SmmConfig config = area <= 64 ? tiled(problem, 2, 2) : tiled(problem, 4, area <= 256 ? 4 : 6);
     config.entries = 1;
     /* One block fills a multiprocessor, so only depth hides the latency of short steps. */
-    if (config.family == SMM_STAGED && area <= 256)
+    if (config.family == SMM_STAGED && area <= 256 && !is_widest(problem))
         config.stages = 4;
     config = fit_shared(problem, config, 1);
     SmmConfig tensor = config;

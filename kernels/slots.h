@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "kernel.h"
+#include "log.h"
 
 typedef struct SmmSlot {
     struct SmmSlot *next;
@@ -14,6 +15,7 @@ typedef struct SmmSlot {
     atomic_bool ready;
     pthread_mutex_t preparing; /* different kernels compile side by side */
     SmmKernel kernel;
+    SmmTally tally;
 } SmmSlot;
 
 /* A new slot is not ready; NULL if memory ran out. Slots are never freed, since a stream or a graph

@@ -11,8 +11,8 @@ static const char main_text[] = {
 };
 
 static const char *const header_names[] = {
-    "call.h",       "gpusmm_ptx.cuh", "products.cuh", "tile.cuh", "unshared.cuh",
-    "pipeline.cuh", "staged.cuh",     "planned.cuh",  NULL,
+    "call.h",       "gpusmm_ptx.cuh", "element.cuh", "products.cuh", "tile.cuh",
+    "unshared.cuh", "pipeline.cuh",   "staged.cuh",  "planned.cuh",  NULL,
 };
 
 // clang-format off
@@ -21,6 +21,8 @@ static const char *const header_texts[] = {
 #include "kernels/device/call.h.inc"
     }, (const char[]){
 #include "kernels/device/gpusmm_ptx.cuh.inc"
+    }, (const char[]){
+#include "kernels/device/element.cuh.inc"
     }, (const char[]){
 #include "kernels/device/products.cuh.inc"
     }, (const char[]){
@@ -45,6 +47,7 @@ uint64_t smm_source_hash(void)
 static void write_options(const SmmProblem *problem, const SmmConfig *config, const SmmGeometry *g,
                           SmmKernelSource *kernel)
 {
+    const SmmPrecision *precision = &smm_precisions[problem->precision];
     const struct {
         const char *name;
         int value;
@@ -55,6 +58,9 @@ static void write_options(const SmmProblem *problem, const SmmConfig *config, co
         {"GAPS", problem->gaps},
         {"A_ALONG_K", smm_a_along_k(problem)},
         {"B_ALONG_K", smm_b_along_k(problem)},
+        {"CONJUGATE_A", problem->conjugate_a},
+        {"CONJUGATE_B", problem->conjugate_b},
+        {"PARTS", precision->parts},
         {"M", problem->m},
         {"N", problem->n},
         {"K", problem->k},
@@ -91,7 +97,9 @@ static void write_options(const SmmProblem *problem, const SmmConfig *config, co
                  defines[i].value);
         kernel->options[i] = kernel->defines[i];
     }
-    kernel->options[count++] = problem->precision == GPUSMM_F64 ? "-DREAL=double" : "-DREAL=float";
+    snprintf(kernel->defines[count], SMM_DEFINE_LENGTH, "-DREAL=%s", precision->real);
+    kernel->options[count] = kernel->defines[count];
+    count++;
     kernel->options[count++] = "-std=c++17";
     kernel->options[count++] = "-minimal";
     kernel->options[count] = NULL;

@@ -4,7 +4,7 @@
 #include "compiler.h"
 #include "tuning.h"
 
-enum { SMM_MAX_DEFINES = 40, SMM_DEFINE_LENGTH = 32 };
+enum { SMM_MAX_DEFINES = 48, SMM_DEFINE_LENGTH = 32 };
 
 /* SOURCE points into the rest, so this is never copied. */
 typedef struct {

@@ -8,19 +8,35 @@
 
 typedef enum { SMM_STACK, SMM_BATCHED, SMM_PLANNED } SmmOperation;
 
-/* As tables spell them, NULL-terminated: "stack", "batched"; "f64", "f32". Plans are not tuned. */
+/* As tables spell them, NULL-terminated: "stack", "batched"; "f64", "f32", "cf64", "cf32". Plans
+ * are not tuned. */
 extern const char *const smm_operation_names[];
 extern const char *const smm_precision_names[];
 
-/* What a kernel is compiled for. Tables are tuned with the four flags false. */
+/* One of those, or "plan". */
+const char *smm_operation_name(SmmOperation operation);
+
+typedef struct {
+    const char *real; /* the C type of a part */
+    int real_bytes;
+    int parts; /* 2 if complex; a multiply-add is then four real ones */
+    double epsilon;
+} SmmPrecision;
+
+enum { SMM_PRECISION_COUNT = 4 };
+extern const SmmPrecision smm_precisions[SMM_PRECISION_COUNT]; /* by gpusmm_precision */
+
+/* What a kernel is compiled for. Tables are tuned with all the flags false. */
 typedef struct {
     SmmOperation operation;
     gpusmm_precision precision;
     int m, n, k;
-    int capability; /* 10 major + minor: 90 is Hopper */
-    bool transpose_a, transpose_b;
-    bool pointers; /* arrays of pointers, not strides */
-    bool gaps;     /* some leading dimension exceeds its matrix */
+    int capability;                /* 10 major + minor: 90 is Hopper */
+    bool transpose_a, transpose_b; /* of a batch */
+    bool pointers;                 /* arrays of pointers, not strides */
+    bool gaps;                     /* some leading dimension exceeds its matrix */
+    bool plain_b;                  /* a stack's B is k x n, not transposed */
+    bool conjugate_a, conjugate_b;
 } SmmProblem;
 
 typedef enum {
@@ -86,5 +102,9 @@ bool smm_derive(const SmmProblem *problem, const SmmConfig *config,
  * products a block. Valid for every problem. */
 SmmConfig smm_baseline(const SmmProblem *problem);
 
-/* What the library uses where no table applies: plain FMA only. Valid for every problem. */
+/* What the library uses where no table applies. Valid for every problem. */
+SmmConfig smm_default(const SmmProblem *problem);
+
+/* Plain FMA only, and valid for every problem. It supplies the parameters that a table or a space
+ * leaves out, so stored tables depend on it: it must not change. */
 SmmConfig smm_fallback(const SmmProblem *problem);

@@ -35,6 +35,7 @@ typedef struct {
     int lda, ldb, ldc;
     long long stride_a, stride_b, stride_c;
     double alpha, beta;
+    double alpha_imaginary, beta_imaginary;
 
     /* A plan. */
     const SmmPatch *patches;

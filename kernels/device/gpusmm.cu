@@ -2,11 +2,10 @@
  * these files do not define come from source.c, and geometry.h explains them. */
 #define INLINE __device__ __forceinline__
 
-typedef REAL Real;
-
 #include <gpusmm_ptx.cuh>
 
 #include "call.h"
+#include "element.cuh"
 #include "products.cuh"
 #include "tile.cuh"
 
@@ -22,7 +21,7 @@ extern "C" __global__ void __maxnreg__(REGISTERS) gpusmm_kernel(const SmmCall ca
 {
     __builtin_assume(threadIdx.x < THREADS);
 #if BATCHED
-    if (call.alpha == 0) {
+    if (is_zero(call.alpha, call.alpha_imaginary)) {
         scale_batch(call);
         return;
     }

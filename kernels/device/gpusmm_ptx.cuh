@@ -43,6 +43,16 @@ INLINE float load_global(const float *from)
     return value;
 }
 
+INLINE void load_global_pair(const double *from, double &x, double &y)
+{
+    asm volatile("ld.global" LOAD_POLICY ".v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
+}
+
+INLINE void load_global_pair(const float *from, float &x, float &y)
+{
+    asm volatile("ld.global" LOAD_POLICY ".v2.f32 {%0, %1}, [%2];" : "=f"(x), "=f"(y) : "l"(from));
+}
+
 /* From global to shared memory. Both addresses are aligned to BYTES. */
 template <int BYTES> INLINE void copy_async(void *to, const void *from)
 {

@@ -8,7 +8,7 @@ constexpr int STAGE_ELEMENTS = PATCH * (ELEMENTS_M + ELEMENTS_N);
 /* COPIERS threads copy LINES lines of LENGTH elements, WIDTH at a time; at most MAX_LINES of
  * MAX_LENGTH. Each thread keeps its place in the line, so its addresses differ by constants. */
 template <int COPIERS, int WIDTH, int MAX_LENGTH, int MAX_LINES, int PITCH>
-INLINE void copy_lines(unsigned copier, Real *to, const Real *from, Offset pitch, int length,
+INLINE void copy_lines(unsigned copier, Element *to, const Element *from, Offset pitch, int length,
                        int lines)
 {
     constexpr int ACROSS = MAX_LENGTH / WIDTH < COPIERS ? MAX_LENGTH / WIDTH : COPIERS;
@@ -30,9 +30,9 @@ INLINE void copy_lines(unsigned copier, Real *to, const Real *from, Offset pitch
             if (x + at >= length || y + line >= lines)
                 continue;
             if constexpr (STAGES == 1)
-                to[at + line * PITCH] = load_global(from + at);
+                to[at + line * PITCH] = load_element(from + at);
             else
-                copy_async<WIDTH * sizeof(Real)>(to + at + line * PITCH, from + at);
+                copy_async<WIDTH * sizeof(Element)>(to + at + line * PITCH, from + at);
         }
         from = advance(from, DOWN * pitch);
     }
@@ -41,7 +41,7 @@ INLINE void copy_lines(unsigned copier, Real *to, const Real *from, Offset pitch
 /* Copy one slab of the panel that starts at FIRST: in wide pieces where this matrix is aligned for
  * them, and never a byte from outside it. */
 template <class S, int COPIERS>
-INLINE void copy_slab(unsigned copier, Real *to, const Real *matrix, Offset pitch, int first,
+INLINE void copy_slab(unsigned copier, Element *to, const Element *matrix, Offset pitch, int first,
                       int slab)
 {
     constexpr int MAX_EXTENT = S::PANELS > 1 ? S::PANEL : S::EXTENT;
@@ -54,8 +54,8 @@ INLINE void copy_slab(unsigned copier, Real *to, const Real *matrix, Offset pitc
     int depth = slab == SLABS - 1 ? LAST_DEPTH : DEPTH;
     int length = S::ALONG_K ? depth : extent;
     int lines = S::ALONG_K ? extent : depth;
-    const Real *from = matrix + S::offset(first, slab * DEPTH, pitch);
-    if (WIDTH > 1 && ((unsigned long long)matrix / sizeof(Real) | pitch) % WIDTH == 0)
+    const Element *from = matrix + S::offset(first, slab * DEPTH, pitch);
+    if (WIDTH > 1 && ((unsigned long long)matrix / sizeof(Element) | pitch) % WIDTH == 0)
         copy_lines<COPIERS, WIDTH, MAX_LENGTH, MAX_LINES, S::PITCH>(copier, to, from, pitch, length,
                                                                     lines);
     else
@@ -63,11 +63,11 @@ INLINE void copy_slab(unsigned copier, Real *to, const Real *matrix, Offset pitc
                                                                 lines);
 }
 
-INLINE void multiply_slab(Tile &tile, const Real *a, const Real *b, int slab)
+INLINE void multiply_slab(Tile &tile, const Element *a, const Element *b, int slab)
 {
     /* A chunk along k lets the compiler merge the loads of an operand that is contiguous in k. */
     constexpr int CHUNK = TENSOR ? UNIT_K : A_ALONG_K || B_ALONG_K ? VECTOR : 1;
-    constexpr int INSTRUCTIONS = TILE_M * TILE_N * (TENSOR ? 8 : CHUNK);
+    constexpr int INSTRUCTIONS = TILE_M * TILE_N * (TENSOR ? 8 : CHUNK) * PARTS * PARTS;
     constexpr int BUDGET = LAST_DEPTH == DEPTH ? 128 : 64; /* instructions in each loop below */
     constexpr int UNROLL = (BUDGET + INSTRUCTIONS - 1) / INSTRUCTIONS;
     Operands operands = tile.operands(a, PITCH_M, b, PITCH_N);
@@ -94,7 +94,7 @@ struct Panel {
  * the one that was consumed last. */
 template <class Fetch, class Consume> INLINE void pipeline(int count, Fetch fetch, Consume consume)
 {
-    extern __shared__ __align__(16) Real stages[];
+    extern __shared__ __align__(16) Element stages[];
     int filling = 0;
 #pragma unroll 1
     for (int step = 1 - STAGES; step < count * SLABS; step++) {

@@ -29,17 +29,17 @@ INLINE void run(const SmmCall &call)
     int incoming = operand(0);
     int pair = pair_of(0);
 
-    auto fetch = [&](int item, int slab, Real *stage) {
+    auto fetch = [&](int item, int slab, Element *stage) {
         if (incoming != SMM_UNUSED && group < PATCH)
             copy_slab<SideA, COPIERS>(copier, stage + slot * ELEMENTS_M,
-                                      (const Real *)call.a + incoming, M, panel.top, slab);
+                                      (const Element *)call.a + incoming, M, panel.top, slab);
         else if (incoming != SMM_UNUSED)
             copy_slab<SideB, COPIERS>(copier, stage + PATCH * ELEMENTS_M + slot * ELEMENTS_N,
-                                      (const Real *)call.b + incoming, N, panel.left, slab);
+                                      (const Element *)call.b + incoming, N, panel.left, slab);
         if (slab == SLABS - 1)
             incoming = operand(item + 1);
     };
-    auto consume = [&](int item, int slab, const Real *stage) {
+    auto consume = [&](int item, int slab, const Element *stage) {
         int next = slab == SLABS - 1 ? pair_of(item + 1) : pair;
         if (pair != SMM_UNUSED)
             multiply_slab(tile, stage + (unsigned)pair % SMM_MAX_PATCH * ELEMENTS_M,
@@ -49,5 +49,5 @@ INLINE void run(const SmmCall &call)
     };
     pipeline(count, fetch, consume);
     if (c != SMM_UNUSED)
-        tile.flush(call, (Real *)call.c + c);
+        tile.flush(call, (Element *)call.c + c);
 }

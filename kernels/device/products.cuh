@@ -41,17 +41,17 @@ struct Product {
         const int *entry = call.entries + 3LL * index;
         return {__ldg(entry), __ldg(entry + 1), __ldg(entry + 2)};
     }
-    INLINE const Real *a(const SmmCall &call) const
+    INLINE const Element *a(const SmmCall &call) const
     {
-        return (const Real *)call.a + (at_a - call.base);
+        return (const Element *)call.a + (at_a - call.base);
     }
-    INLINE const Real *b(const SmmCall &call) const
+    INLINE const Element *b(const SmmCall &call) const
     {
-        return (const Real *)call.b + (at_b - call.base);
+        return (const Element *)call.b + (at_b - call.base);
     }
-    INLINE Real *c(const SmmCall &call) const
+    INLINE Element *c(const SmmCall &call) const
     {
-        return (Real *)call.c + (at_c - call.base);
+        return (Element *)call.c + (at_c - call.base);
     }
     INLINE bool adds_to_same(const Product &other) const
     {
@@ -63,23 +63,23 @@ struct Product {
 
 struct Product {
 #if POINTERS
-    const Real *at_a, *at_b;
-    Real *at_c;
+    const Element *at_a, *at_b;
+    Element *at_c;
 
     static INLINE Product fetch(const SmmCall &call, int index)
     {
-        return {((const Real *const *)call.a)[index], ((const Real *const *)call.b)[index],
-                ((Real *const *)call.c)[index]};
+        return {((const Element *const *)call.a)[index], ((const Element *const *)call.b)[index],
+                ((Element *const *)call.c)[index]};
     }
-    INLINE const Real *a(const SmmCall &) const
+    INLINE const Element *a(const SmmCall &) const
     {
         return at_a;
     }
-    INLINE const Real *b(const SmmCall &) const
+    INLINE const Element *b(const SmmCall &) const
     {
         return at_b;
     }
-    INLINE Real *c(const SmmCall &) const
+    INLINE Element *c(const SmmCall &) const
     {
         return at_c;
     }
@@ -90,17 +90,17 @@ struct Product {
     {
         return {index};
     }
-    INLINE const Real *a(const SmmCall &call) const
+    INLINE const Element *a(const SmmCall &call) const
     {
-        return (const Real *)call.a + index * call.stride_a;
+        return (const Element *)call.a + index * call.stride_a;
     }
-    INLINE const Real *b(const SmmCall &call) const
+    INLINE const Element *b(const SmmCall &call) const
     {
-        return (const Real *)call.b + index * call.stride_b;
+        return (const Element *)call.b + index * call.stride_b;
     }
-    INLINE Real *c(const SmmCall &call) const
+    INLINE Element *c(const SmmCall &call) const
     {
-        return (Real *)call.c + index * call.stride_c;
+        return (Element *)call.c + index * call.stride_c;
     }
 #endif
     INLINE bool adds_to_same(const Product &) const
@@ -116,10 +116,12 @@ INLINE void scale_batch(const SmmCall &call)
 #pragma unroll 1
     for (; at < (long long)call.count * (M * N); at += (long long)gridDim.x * THREADS) {
         int element = (int)(at % (M * N));
-        Real *c = (POINTERS ? ((Real *const *)call.c)[at / (M * N)]
-                            : (Real *)call.c + at / (M * N) * call.stride_c) +
-                  element % M + element / M * ldc(call);
-        *c = call.beta == 0 ? 0 : (Real)call.beta * *c;
+        Element *c = (POINTERS ? ((Element *const *)call.c)[at / (M * N)]
+                               : (Element *)call.c + at / (M * N) * call.stride_c) +
+                     element % M + element / M * ldc(call);
+        *c = is_zero(call.beta, call.beta_imaginary)
+                 ? Element()
+                 : number<REAL>(call.beta, call.beta_imaginary) * *c;
     }
 }
 

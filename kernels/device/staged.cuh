@@ -13,14 +13,14 @@ INLINE void run(const SmmCall &call)
     Product incoming = share.fetch(call, 0);
     Product current = incoming;
 
-    auto fetch = [&](int item, int slab, Real *stage) {
+    auto fetch = [&](int item, int slab, Element *stage) {
         copy_slab<SideA, THREADS>(threadIdx.x, stage, incoming.a(call), lda(call), panel.top, slab);
         copy_slab<SideB, THREADS>(threadIdx.x, stage + ELEMENTS_M, incoming.b(call), ldb(call),
                                   panel.left, slab);
         if (slab == SLABS - 1)
             incoming = share.fetch(call, item + 1);
     };
-    auto consume = [&](int item, int slab, const Real *stage) {
+    auto consume = [&](int item, int slab, const Element *stage) {
         if (!member)
             return;
         Product next = share.fetch(call, item + 1);

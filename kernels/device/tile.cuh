@@ -8,10 +8,11 @@ constexpr bool TENSOR = UNIT_K > 1;
 
 /* The tensor cores multiply FP32 operands as FP64: exact, unlike TF32. */
 #if UNIT_K > 1
-typedef double Sum;
+typedef double SumPart;
 #else
-typedef Real Sum;
+typedef REAL SumPart;
 #endif
+typedef Number<SumPart> Sum;
 
 constexpr int LANES = TENSOR ? SMM_WARP : 1; /* threads in a member of a team */
 constexpr int SLICE = TENSOR ? 4 : 1;        /* the k of which a thread holds one value */
@@ -24,7 +25,7 @@ constexpr bool ADJACENT_COLUMNS = SHARED_MEMORY && !B_ALONG_K;
 constexpr int ROW_STEP = TENSOR ? 8 : MEMBERS_M;
 constexpr int COLUMN_STEP = TENSOR ? 8 : ADJACENT_COLUMNS ? 1 : MEMBERS_N;
 
-constexpr int VECTOR = 16 / sizeof(Real); /* elements in the widest access */
+constexpr int VECTOR = 16 / sizeof(Element); /* elements in the widest access */
 
 /* The widest access that divides LENGTHS, which may be several joined by |. */
 __device__ constexpr int width_dividing(int lengths)
@@ -33,10 +34,12 @@ __device__ constexpr int width_dividing(int lengths)
 }
 
 /* One side of the product: A with the rows of C, or B with its columns. */
-template <int EXTENT_, int PANEL_, int PANELS_, int PITCH_, bool ALONG_K_, int COUNT_, int STEP_>
+template <int EXTENT_, int PANEL_, int PANELS_, int PITCH_, bool ALONG_K_, bool CONJUGATE_,
+          int COUNT_, int STEP_>
 struct Side {
     static constexpr int EXTENT = EXTENT_, PANEL = PANEL_, PANELS = PANELS_, PITCH = PITCH_;
-    static constexpr bool ALONG_K = ALONG_K_;          /* whether k is the contiguous index */
+    static constexpr bool ALONG_K = ALONG_K_; /* whether k is the contiguous index */
+    static constexpr bool CONJUGATE = CONJUGATE_;
     static constexpr int COUNT = COUNT_, STEP = STEP_; /* a thread's values, and their distance */
 
     template <class T> static INLINE T offset(int i, int k, T pitch)
@@ -51,43 +54,48 @@ struct Side {
     }
 };
 
-typedef Side<M, PANEL_M, PANELS_M, PITCH_M, A_ALONG_K, ROWS, ROW_STEP> SideA;
-typedef Side<N, PANEL_N, PANELS_N, PITCH_N, B_ALONG_K, TILE_N, COLUMN_STEP> SideB;
+typedef Side<M, PANEL_M, PANELS_M, PITCH_M, A_ALONG_K, CONJUGATE_A, ROWS, ROW_STEP> SideA;
+typedef Side<N, PANEL_N, PANELS_N, PITCH_N, B_ALONG_K, CONJUGATE_B, TILE_N, COLUMN_STEP> SideB;
 
 /* A thread's view of one operand, in shared memory if the family uses it. */
 template <class S> struct Reader {
     static constexpr int WIDTH =
         SHARED_MEMORY && !S::ALONG_K && S::STEP == 1 ? width_dividing(S::COUNT) : 1;
-    struct alignas(WIDTH * sizeof(Real)) Adjacent {
-        Real values[WIDTH];
+    struct alignas(WIDTH * sizeof(Element)) Adjacent {
+        Element values[WIDTH];
     };
 
-    const Real *at;
+    const Element *at;
     Offset pitch;
     int first;
 
-    INLINE Reader(const Real *matrix, Offset pitch, int first, int k)
+    INLINE Reader(const Element *matrix, Offset pitch, int first, int k)
         : at(matrix + S::offset(first, k, pitch)), pitch(pitch), first(first)
     {
         if constexpr (!SHARED_MEMORY)
             at = opaque_global(at);
     }
 
+    static INLINE Sum operand(Element element)
+    {
+        return convert<SumPart>(element, S::CONJUGATE);
+    }
+
     INLINE void read(Sum (&values)[S::COUNT], int k, bool within_k) const
     {
 #pragma unroll
         for (int i = 0; i < S::COUNT; i += WIDTH) {
-            const Real *from = at + S::offset(i * S::STEP, k, pitch);
+            const Element *from = at + S::offset(i * S::STEP, k, pitch);
             if constexpr (WIDTH > 1) {
                 Adjacent adjacent = *(const Adjacent *)from;
 #pragma unroll
                 for (int j = 0; j < WIDTH; j++)
-                    values[i + j] = adjacent.values[j];
+                    values[i + j] = operand(adjacent.values[j]);
             } else if constexpr (SHARED_MEMORY) {
-                values[i] = within_k && i * S::STEP < S::EXTENT ? *from : 0;
+                values[i] = within_k && i * S::STEP < S::EXTENT ? operand(*from) : Sum();
             } else {
                 bool exists = within_k && S::exists(first, i * S::STEP, (S::COUNT - 1) * S::STEP);
-                values[i] = exists ? load_global(from) : 0;
+                values[i] = exists ? operand(load_element(from)) : Sum();
             }
         }
     }
@@ -134,7 +142,8 @@ struct Tile {
         c_column = left + member_column + 2 * k;
     }
 
-    INLINE Operands operands(const Real *a, Offset pitch_a, const Real *b, Offset pitch_b) const
+    INLINE Operands operands(const Element *a, Offset pitch_a, const Element *b,
+                             Offset pitch_b) const
     {
         return {{a, pitch_a, row, k}, {b, pitch_b, column, k}, k};
     }
@@ -173,23 +182,27 @@ struct Tile {
     }
 
     /* Write the sums to C as the operation demands, and clear them. */
-    INLINE void flush(const SmmCall &call, Real *c)
+    INLINE void flush(const SmmCall &call, Element *c)
     {
         Offset pitch = ldc(call);
         c = opaque_global(c + c_row + c_column * pitch);
+        Sum alpha = number<SumPart>(call.alpha, call.alpha_imaginary);
+        Sum beta = number<SumPart>(call.beta, call.beta_imaginary);
         if constexpr (BATCHED)
-            each(c, pitch, [&](Sum &sum, Real *) { sum *= (Sum)call.alpha; });
+            each(c, pitch, [&](Sum &sum, Element *) { sum = sum * alpha; });
         /* All loads come before any store, so that they overlap. */
-        if (PLANNED || (BATCHED && call.beta != 0))
+        if constexpr (PLANNED)
+            each(c, pitch, [](Sum &sum, Element *at) { sum = sum + convert<SumPart>(*at); });
+        else if (BATCHED && !is_zero(call.beta, call.beta_imaginary))
             each(c, pitch,
-                 [&](Sum &sum, Real *at) { sum += (PLANNED ? 1 : (Sum)call.beta) * *at; });
+                 [&](Sum &sum, Element *at) { multiply_add(sum, beta, convert<SumPart>(*at)); });
         if constexpr (BATCHED || PLANNED)
-            each(c, pitch, [](Sum &sum, Real *at) { *at = (Real)sum; });
+            each(c, pitch, [](Sum &sum, Element *at) { *at = convert<REAL>(sum); });
         else
-            each(c, pitch, [](Sum &sum, Real *at) { atomicAdd(at, (Real)sum); });
+            each(c, pitch, [](Sum &sum, Element *at) { add_atomically(at, convert<REAL>(sum)); });
 #pragma unroll
         for (int i = 0; i < ROWS * COLUMNS; i++)
-            sums[i % ROWS][i / ROWS] = 0;
+            sums[i % ROWS][i / ROWS] = Sum();
     }
 
   private:
@@ -199,7 +212,7 @@ struct Tile {
     }
 
     /* Call VISIT with each sum that lies inside C, and its address. */
-    template <class Visit> INLINE void each(Real *c, Offset pitch, Visit visit)
+    template <class Visit> INLINE void each(Element *c, Offset pitch, Visit visit)
     {
 #pragma unroll
         for (int j = 0; j < COLUMNS; j++) {
@@ -218,7 +231,7 @@ struct Tile {
         for (int j = 0; j < TILE_N; j++)
 #pragma unroll
             for (int i = 0; i < ROWS; i++)
-                sums[i][j] += a[i] * b[j];
+                multiply_add(sums[i][j], a[i], b[j]);
     }
 
     template <int SLICES> INLINE void tensor_product(const Sum (*a)[ROWS], const Sum (*b)[TILE_N])
@@ -227,7 +240,7 @@ struct Tile {
 #pragma unroll
         for (int at = 0; at < TILE_M * TILE_N; at++) {
             int i = at % TILE_M * R, j = at / TILE_M;
-            double as[R * SLICES], bs[SLICES], cs[2 * R];
+            Sum as[R * SLICES], bs[SLICES], cs[2 * R];
 #pragma unroll
             for (int s = 0; s < R * SLICES; s++) {
                 as[s] = a[s / R][i + s % R];

@@ -57,11 +57,14 @@ TEST(each_call_is_right_from_the_smallest_size_to_the_largest)
          .pointers = true},
         {SMM_STACK, GPUSMM_F64, 23, 23, 23, .capability = 0},
         {SMM_STACK, GPUSMM_F32, 255, 3, 1, .capability = 0},
+        {SMM_STACK, GPUSMM_F64, 13, 5, 23, .plain_b = true},
+        {SMM_STACK, GPUSMM_COMPLEX_F64, 13, 9, 6, .conjugate_b = true},
+        {SMM_BATCHED, GPUSMM_COMPLEX_F32, 17, 4, 9, .transpose_a = true, .conjugate_a = true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(problems); i++) {
         int count = problems[i].k == GPUSMM_MAX_SIZE ? 1 : 70;
         assert_right(&problems[i],
-                     (TrialOptions){.count = count, .alpha = -2, .beta = i % 3, .base = i % 2});
+                     (TrialOptions){.count = count, .alpha = -2 + I, .beta = i % 3, .base = i % 2});
     }
 }
 

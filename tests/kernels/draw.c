@@ -1,5 +1,7 @@
 #include "draw.h"
 
+#include "geometry.h"
+
 enum { PROBLEM_TRIES = 100, CONFIG_TRIES = 1000 };
 
 static const struct {
@@ -26,13 +28,19 @@ SmmProblem draw_problem(GRand *random, int capability)
     problem.n = draw_size(random);
     problem.k = draw_size(random);
     guint32 bits = g_rand_int(random);
-    problem.precision = bits & 1 ? GPUSMM_F64 : GPUSMM_F32;
+    problem.precision = (bits >> 8) % SMM_PRECISION_COUNT;
     problem.operation = bits & 2 ? SMM_STACK : SMM_BATCHED;
     if (problem.operation == SMM_BATCHED) {
         problem.transpose_a = bits & 4;
         problem.transpose_b = bits & 8;
         problem.pointers = bits & 16;
         problem.gaps = bits & 32;
+    } else {
+        problem.plain_b = bits & 8;
+    }
+    if (smm_precisions[problem.precision].parts == 2) {
+        problem.conjugate_a = smm_a_along_k(&problem) && bits & 64;
+        problem.conjugate_b = !smm_b_along_k(&problem) && bits & 128;
     }
     return problem;
 }
@@ -57,10 +65,11 @@ bool draw_kernel(GRand *random, int kind, int capability, SmmProblem *problem, S
 
 char *describe_kernel(const SmmProblem *problem, const SmmConfig *config)
 {
-    return g_strdup_printf("%s %s %dx%dx%d%s%s%s%s %s", smm_operation_names[problem->operation],
-                           smm_precision_names[problem->precision], problem->m, problem->n,
-                           problem->k, problem->transpose_a ? " transpose_a" : "",
-                           problem->transpose_b ? " transpose_b" : "",
-                           problem->pointers ? " pointers" : "", problem->gaps ? " gaps" : "",
-                           smm_config_text(config).text);
+    return g_strdup_printf(
+        "%s %s %dx%dx%d%s%s%s%s%s%s%s %s", smm_operation_name(problem->operation),
+        smm_precision_names[problem->precision], problem->m, problem->n, problem->k,
+        problem->transpose_a ? " transpose_a" : "", problem->transpose_b ? " transpose_b" : "",
+        problem->pointers ? " pointers" : "", problem->gaps ? " gaps" : "",
+        problem->plain_b ? " plain_b" : "", problem->conjugate_a ? " conjugate_a" : "",
+        problem->conjugate_b ? " conjugate_b" : "", smm_config_text(config).text);
 }

@@ -13,7 +13,7 @@
 
 static TrialOptions draw_options(GRand *random, const SmmProblem *problem, int turn)
 {
-    static const double factors[] = {1, -0.75, 2.5};
+    static const double complex factors[] = {1, -0.75 + 0.5 * I, 2.5 - I};
     int most = CLAMP(300000 / (problem->m * problem->n * problem->k), 3, 300);
     return (TrialOptions){.count = g_rand_int_range(random, turn ? 1 : most / 2 + 1, most + 1),
                           .alpha = factors[g_rand_int_range(random, 0, 3)],
@@ -69,6 +69,7 @@ static bool plan_right(GRand *random, SmmProblem problem, const SmmConfig *confi
 {
     trial_load_row(&problem, config);
     problem.operation = SMM_PLANNED;
+    problem.plain_b = problem.conjugate_b = false;
     TrialOptions options = draw_options(random, &problem, g_rand_boolean(random));
     int volume = problem.m * problem.n * problem.k;
     options.grid = volume < 20000 ? 9 : volume < 200000 ? 4 : 0;
@@ -93,7 +94,7 @@ static bool round_right(GRand *random, int capability)
             right &= report(kernel_right(random, &problem, &config), "kernel", &problem, &config);
 
     problem = draw_problem(random, capability);
-    config = smm_fallback(&problem);
+    config = smm_default(&problem);
     right &=
         report(call_right(&problem, draw_options(random, &problem, 0)), "call", &problem, &config);
 

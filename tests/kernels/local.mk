@@ -33,7 +33,7 @@ LINT_FLAGS += -DTEST_DRIVER_DIR="" -DTEST_CXX="" -DTEST_EMULATION_DIR=""
 check_PROGRAMS += %D%/compile.test %D%/calls.test %D%/families %D%/families-asan %D%/client
 TESTS += %D%/compile.test %D%/calls.test %D%/emulation.bats %D%/library.bats
 LONG_TESTS += %D%/emulation-long.bats
-TRIAL_FILES = %D%/trial.c %D%/trial.h
+TRIAL_FILES = %D%/trial.c %D%/trial.h %D%/public_call.h
 
 %C%_compile_test_SOURCES = %D%/compile.c %D%/draw.c
 %C%_compile_test_LDADD = $(KERNEL_TEST_LIBS)

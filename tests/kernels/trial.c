@@ -1,12 +1,12 @@
 #include "trial.h"
 
-#include <float.h>
 #include <glib/gstdio.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "hash.h"
+#include "public_call.h"
 
 #define CALLS(X)                                                                                   \
     X(cuDevicePrimaryCtxRetain)                                                                    \
@@ -27,11 +27,12 @@ static struct {
 static const double untouched = 1234.5; /* between the blocks of C */
 static const size_t far_elements = (1U << 29) + 1;
 
-/* The host's copy is always double, and leaves out the FAR elements after each block. */
+/* The host's copy is always double complex, and leaves out the FAR elements after each block. */
 typedef struct {
+    const SmmPrecision *precision;
     int ld, blocks, bytes;
     size_t first, stride, far, size;
-    double *values;
+    double complex *values;
     CUdeviceptr device, pointers;
 } Operand;
 
@@ -40,7 +41,8 @@ struct Trial {
     Operand a, b, c;
     GArray *products; /* Product */
     GArray *entries;  /* int32_t */
-    double *expected, *tolerance;
+    double complex *expected;
+    double *tolerance;
     SmmCall call;
 };
 
@@ -107,15 +109,39 @@ static void transfer(const Operand *operand, char *image, bool to_device)
     }
 }
 
-static void send(const Operand *operand)
+static double complex decode(const Operand *operand, const void *image, size_t i)
 {
-    g_autofree float *narrow = g_new(float, operand->size);
-    for (size_t i = 0; i < operand->size; i++)
-        narrow[i] = (float)operand->values[i];
-    transfer(operand, operand->bytes == 4 ? (char *)narrow : (char *)operand->values, true);
+    double parts[2] = {0};
+    for (int j = 0, count = operand->precision->parts; j < count; j++)
+        parts[j] = operand->precision->real_bytes == sizeof(float)
+                       ? ((const float *)image)[i * count + j]
+                       : ((const double *)image)[i * count + j];
+    return parts[0] + I * parts[1];
 }
 
-static double *element(const Operand *operand, int block, int row, int column)
+static void encode(const Operand *operand, void *image, size_t i, double complex value)
+{
+    for (int j = 0, count = operand->precision->parts; j < count; j++) {
+        double part = j ? cimag(value) : creal(value);
+        if (operand->precision->real_bytes == sizeof(float))
+            ((float *)image)[i * count + j] = (float)part;
+        else
+            ((double *)image)[i * count + j] = part;
+    }
+}
+
+/* The values are rounded to what the device gets. */
+static void send(const Operand *operand)
+{
+    g_autofree char *image = g_malloc_n(operand->size, operand->bytes);
+    for (size_t i = 0; i < operand->size; i++)
+        encode(operand, image, i, operand->values[i]);
+    transfer(operand, image, true);
+    for (size_t i = 0; i < operand->size; i++)
+        operand->values[i] = decode(operand, image, i);
+}
+
+static double complex *element(const Operand *operand, int block, int row, int column)
 {
     return operand->values + operand->first + block * operand->stride + row +
            (size_t)column * operand->ld;
@@ -125,7 +151,8 @@ static double *element(const Operand *operand, int block, int row, int column)
 static Operand make_operand(const SmmProblem *problem, const TrialOptions *options, GRand *random,
                             int rows, int columns, int blocks, bool unread, double between)
 {
-    Operand operand = {.ld = rows + (problem->gaps ? g_rand_int_range(random, 1, 5) : 0),
+    Operand operand = {.precision = &smm_precisions[problem->precision],
+                       .ld = rows + (problem->gaps ? g_rand_int_range(random, 1, 5) : 0),
                        .blocks = blocks,
                        .bytes = smm_element_bytes(problem->precision),
                        .first = !options->aligned,
@@ -133,7 +160,7 @@ static Operand make_operand(const SmmProblem *problem, const TrialOptions *optio
     operand.stride = ((size_t)operand.ld * columns + !options->aligned) | !options->aligned;
     operand.size =
         operand.first + (blocks - 1) * operand.stride + (columns - 1) * operand.ld + rows;
-    operand.values = g_new(double, operand.size);
+    operand.values = g_new(double complex, operand.size);
     for (size_t i = 0; i < operand.size; i++)
         operand.values[i] = between;
     g_autofree CUdeviceptr *pointers = g_new(CUdeviceptr, blocks);
@@ -142,9 +169,10 @@ static Operand make_operand(const SmmProblem *problem, const TrialOptions *optio
         pointers[blocks - 1 - block] =
             operand.device + device_offset(&operand, block) * operand.bytes;
         for (int i = 0; i < rows * columns; i++) {
-            double value = unread ? NAN : g_rand_double_range(random, -1, 1);
-            *element(&operand, block, i % rows, i / rows) =
-                operand.bytes == 4 ? (float)value : value;
+            double complex value = unread ? NAN : g_rand_double_range(random, -1, 1);
+            if (operand.precision->parts == 2)
+                value += I * g_rand_double_range(random, -1, 1);
+            *element(&operand, block, i % rows, i / rows) = value;
         }
     }
     operand.pointers = upload(pointers, blocks * sizeof *pointers);
@@ -194,23 +222,26 @@ static Product choose_products(const SmmProblem *problem, const TrialOptions *op
 }
 
 /* Each rounding of a sum costs at most an epsilon of the terms' magnitudes so far. */
-static void add_product(Trial *trial, const Product *product, double alpha, double beta)
+static void add_product(Trial *trial, const Product *product, double complex alpha,
+                        double complex beta)
 {
     const SmmProblem *problem = &trial->problem;
-    double epsilon = problem->precision == GPUSMM_F64 ? DBL_EPSILON : FLT_EPSILON;
+    double epsilon = trial->c.precision->epsilon * trial->c.precision->parts;
     for (int i = 0; i < problem->m * problem->n; i++) {
         int row = i % problem->m, column = i / problem->m;
         size_t at = element(&trial->c, product->c, row, column) - trial->c.values;
-        double sum = beta == 0 ? 0 : beta * trial->expected[at];
-        double magnitude = fabs(sum);
+        double complex sum = beta == 0 ? 0 : beta * trial->expected[at];
+        double magnitude = cabs(sum);
         for (int k = 0; k < problem->k && alpha != 0; k++) {
-            double term = alpha *
-                          *(smm_a_along_k(problem) ? element(&trial->a, product->a, k, row)
-                                                   : element(&trial->a, product->a, row, k)) *
-                          *(smm_b_along_k(problem) ? element(&trial->b, product->b, k, column)
-                                                   : element(&trial->b, product->b, column, k));
+            double complex a = *(smm_a_along_k(problem) ? element(&trial->a, product->a, k, row)
+                                                        : element(&trial->a, product->a, row, k));
+            double complex b =
+                *(smm_b_along_k(problem) ? element(&trial->b, product->b, k, column)
+                                         : element(&trial->b, product->b, column, k));
+            double complex term =
+                alpha * (problem->conjugate_a ? conj(a) : a) * (problem->conjugate_b ? conj(b) : b);
             sum += term;
-            magnitude += fabs(term);
+            magnitude += cabs(term);
         }
         trial->expected[at] = sum;
         trial->tolerance[at] += 2 * (problem->k + 4) * epsilon * magnitude;
@@ -248,14 +279,20 @@ static void make_call(Trial *trial, const TrialOptions *options)
         .stride_a = (long long)(trial->a.stride + trial->a.far),
         .stride_b = (long long)(trial->b.stride + trial->b.far),
         .stride_c = (long long)(trial->c.stride + trial->c.far),
-        .alpha = options->alpha,
-        .beta = options->beta};
+        .alpha = creal(options->alpha),
+        .beta = creal(options->beta),
+        .alpha_imaginary = cimag(options->alpha),
+        .beta_imaginary = cimag(options->beta)};
 }
 
 Trial *trial_new(const SmmProblem *problem, TrialOptions options)
 {
     if (problem->operation != SMM_BATCHED)
         options.alpha = options.beta = 1;
+    if (smm_precisions[problem->precision].parts == 1) {
+        options.alpha = creal(options.alpha);
+        options.beta = creal(options.beta);
+    }
     g_autoptr(GRand) random = g_rand_new_with_seed(options.seed);
     Trial *trial = g_new0(Trial, 1);
     trial->problem = *problem;
@@ -273,7 +310,7 @@ Trial *trial_new(const SmmProblem *problem, TrialOptions options)
     trial->c =
         make_operand(problem, &options, random, m, n, blocks.c, options.beta == 0, untouched);
 
-    trial->expected = g_memdup2(trial->c.values, trial->c.size * sizeof(double));
+    trial->expected = g_memdup2(trial->c.values, trial->c.size * sizeof *trial->expected);
     trial->tolerance = g_new0(double, trial->c.size);
     for (guint i = 0; i < trial->products->len; i++)
         add_product(trial, &g_array_index(trial->products, Product, i), options.alpha,
@@ -320,24 +357,9 @@ static gpusmm_status make_plan(const Trial *trial, gpusmm_plan **plan)
 
 static gpusmm_status call_library(const Trial *trial, const gpusmm_plan *plan, CUstream stream)
 {
-    const SmmProblem *p = &trial->problem;
-    const SmmCall *c = &trial->call;
-    char a = p->transpose_a ? 'T' : 'n', b = p->transpose_b ? 'c' : 'N';
-    bool wide = p->precision == GPUSMM_F64;
-#define STACK(name) name(stream, p->m, p->n, p->k, c->entries, c->count, c->base, c->a, c->b, c->c)
-#define POINTERS(name)                                                                             \
-    name(stream, a, b, p->m, p->n, p->k, c->alpha, c->a, c->lda, c->b, c->ldb, c->beta, c->c,      \
-         c->ldc, c->count)
-#define STRIDED(name)                                                                              \
-    name(stream, a, b, p->m, p->n, p->k, c->alpha, c->a, c->lda, c->stride_a, c->b, c->ldb,        \
-         c->stride_b, c->beta, c->c, c->ldc, c->stride_c, c->count)
-    if (plan)
-        return gpusmm_plan_execute(plan, stream, c->a, c->b, c->c);
-    if (p->operation == SMM_STACK)
-        return wide ? STACK(gpusmm_dstack) : STACK(gpusmm_sstack);
-    if (p->pointers)
-        return wide ? POINTERS(gpusmm_dgemm_pointers) : POINTERS(gpusmm_sgemm_pointers);
-    return wide ? STRIDED(gpusmm_dgemm_strided) : STRIDED(gpusmm_sgemm_strided);
+    const SmmCall *call = &trial->call;
+    return plan ? gpusmm_plan_execute(plan, stream, call->a, call->b, call->c)
+                : public_call(&trial->problem, call, stream);
 }
 
 gpusmm_status trial_run(const Trial *trial)
@@ -387,10 +409,10 @@ bool trial_right(const Trial *trial)
     g_autoptr(GBytes) result = trial_result(trial);
     const void *image = g_bytes_get_data(result, NULL);
     for (size_t i = 0; i < trial->c.size; i++) {
-        double got = trial->c.bytes == 4 ? ((const float *)image)[i] : ((const double *)image)[i];
-        if (!(fabs(got - trial->expected[i]) <= trial->tolerance[i])) {
-            fprintf(stderr, "wrong result: C[%zu] is %.17g, not %.17g\n", i, got,
-                    trial->expected[i]);
+        double complex got = decode(&trial->c, image, i), expected = trial->expected[i];
+        if (!(cabs(got - expected) <= trial->tolerance[i])) {
+            fprintf(stderr, "wrong result: C[%zu] is %.17g%+gi, not %.17g%+gi\n", i, creal(got),
+                    cimag(got), creal(expected), cimag(expected));
             return false;
         }
     }

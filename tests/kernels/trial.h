@@ -3,14 +3,15 @@
  * buffer ends with its last block. */
 #pragma once
 
+#include <complex.h>
 #include <glib.h>
 
 #include "kernel.h"
 
 typedef struct {
     int count;
-    double alpha, beta; /* of a batch */
-    int base;           /* of a stack */
+    double complex alpha, beta; /* of a batch; a real one takes their real parts */
+    int base;                   /* of a stack */
     bool sorted;
     bool aligned; /* blocks lie end to end from the start of their buffer */
     bool far;     /* the second block lies over 2 GiB after the first; COUNT is at most 2 */

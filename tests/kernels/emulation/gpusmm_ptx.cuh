@@ -9,6 +9,14 @@ template <class T> T load_global(const T *from)
     return *from;
 }
 
+template <class T> void load_global_pair(const T *from, T &x, T &y)
+{
+    if ((size_t)from % (2 * sizeof(T)))
+        emu_fault(716); /* CUDA_ERROR_MISALIGNED_ADDRESS */
+    x = from[0];
+    y = from[1];
+}
+
 template <int BYTES> void copy_async(void *to, const void *from)
 {
     emu_copy_async(to, from, BYTES);
