@@ -9,7 +9,7 @@
 #include "file.h"
 #include "key.h"
 
-enum { VERSION = 1, MAX_COLUMNS = 256, MAX_BYTES = 256 << 20, MAX_NUMBER = 30000 };
+enum { VERSION = 1, MAX_COLUMNS = 256, MAX_TITLES = 20, MAX_BYTES = 256 << 20, MAX_NUMBER = 30000 };
 enum { ABSENT = -1, UNKNOWN_LABEL = MAX_NUMBER + 1 };
 
 /* The columns that every table has. Those of the parameters are numbered on from KEY_COLUMNS. */
@@ -32,13 +32,17 @@ struct SmmTable {
 typedef struct {
     const char *name;
     const char *at;
-    int line;
+    int line; /* that AT is on */
+    char delimiter;
+    int width;                 /* of the header, up to its last named cell */
+    int meanings[MAX_COLUMNS]; /* the column that each of its cells names, or ABSENT */
 } Reader;
 
 /* A cell without its padding and quotes. Longer ones are cut short, and then match nothing. */
 typedef struct {
     char text[32];
     bool last; /* in its line */
+    bool open; /* its line ends inside its quotes */
 } Cell;
 
 static gpusmm_status refuse(const Reader *reader, const char *why, const char *what)
@@ -46,30 +50,47 @@ static gpusmm_status refuse(const Reader *reader, const char *why, const char *w
     return smm_fail(GPUSMM_BAD_TABLE, "%s:%d: %s%s", reader->name, reader->line, why, what);
 }
 
+static bool ends_line(char c)
+{
+    return c == '\0' || c == '\n' || c == '\r';
+}
+
+/* The bytes of the space, tab, no-break space or byte-order mark that TEXT starts with, or 0. */
+static size_t padding_at(const char *text)
+{
+    if (*text == ' ' || *text == '\t')
+        return 1;
+    return strncmp(text, "\xc2\xa0", 2) == 0 ? 2 : strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+/* The reader stays on the cell's line. */
 static void read_cell(Reader *reader, Cell *cell)
 {
     const char *at = reader->at;
-    size_t length = 0;
-    for (bool quoted = false; *at && *at != '\n' && (quoted || *at != ','); at++)
+    size_t length = 0, unpadded = 0;
+    for (cell->open = false; !ends_line(*at) && (cell->open || *at != reader->delimiter); at++) {
+        size_t padding = padding_at(at);
         if (*at == '"')
-            quoted = !quoted;
-        else if ((*at != ' ' || length) && *at != '\r' && length < sizeof cell->text - 1)
-            cell->text[length++] = *at;
-    while (length && cell->text[length - 1] == ' ')
-        length--;
-    cell->text[length] = '\0';
-    cell->last = *at != ',';
-    reader->at = *at ? at + 1 : at;
+            cell->open = !cell->open;
+        else if ((length || !padding) && length < sizeof cell->text - 1) {
+            cell->text[length++] = (char)(padding ? ' ' : *at);
+            unpadded = padding ? unpadded : length;
+        }
+        at += padding ? padding - 1 : 0;
+    }
+    cell->text[unpadded] = '\0';
+    cell->last = ends_line(*at);
+    reader->at = at + !cell->last;
 }
 
-/* Move to the next line that is not blank; false at the end. */
+/* Move to the start of the next line that is not blank; false at the end. */
 static bool next_line(Reader *reader)
 {
-    for (reader->line++;; reader->line++) {
-        const char *end = reader->at + strspn(reader->at, " ,\r");
-        if (*end != '\n')
+    for (;; reader->line++) {
+        const char *end = reader->at + strspn(reader->at, " \t,;\"");
+        if (!*end || !ends_line(*end))
             return *end != '\0';
-        reader->at = end + 1;
+        reader->at = end + 1 + (end[0] == '\r' && end[1] == '\n');
     }
 }
 
@@ -78,88 +99,179 @@ static const char *column_name(int column)
     return column < KEY_COLUMNS ? key_names[column] : smm_parameters[column - KEY_COLUMNS].name;
 }
 
-/* MEANINGS gets the column that each cell of the header names, or ABSENT. */
-static gpusmm_status read_header(Reader *reader, int meanings[MAX_COLUMNS], int *width)
+/* Not tolower(), which follows the application's locale. */
+static char lower(char c)
 {
-    if (!next_line(reader))
-        return refuse(reader, "the table is empty", "");
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+/* Step both past what they have in common, which letter case and word breaks do not change. */
+static bool skip_common(const char **text, const char **name)
+{
+    for (;; ++*text, ++*name) {
+        while (**text == ' ' || **text == '_' || **text == '-')
+            ++*text;
+        *name += **name == '_';
+        if (!**text || lower(**text) != **name)
+            return !**text && !**name;
+    }
+}
+
+static bool spells(const char *text, const char *name)
+{
+    return skip_common(&text, &name);
+}
+
+/* One letter is wrong, missing, added, or swapped with the next. */
+static bool misspells(const char *text, const char *name)
+{
+    skip_common(&text, &name);
+    if (*text && *name && lower(*text) == name[1] && lower(text[1]) == *name &&
+        spells(text + 2, name + 2))
+        return true;
+    return (*text && spells(text + 1, name)) || (*name && spells(text, name + 1)) ||
+           (*text && *name && spells(text + 1, name + 1));
+}
+
+static int find_name(const char *const *names, const char *text)
+{
+    for (int i = 0; names[i]; i++)
+        if (spells(text, names[i]))
+            return i;
+    return ABSENT;
+}
+
+static int find_column(const char *text)
+{
+    int column = COLUMNS - 1;
+    while (column != ABSENT && !spells(text, column_name(column)))
+        column--;
+    return column;
+}
+
+/* The delimiter with which READER's line names two of the columns or more, or NUL. */
+static char header_delimiter(const Reader *reader)
+{
+    for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
+        Reader ahead = {.at = reader->at, .delimiter = *delimiter};
+        int named = 0;
+        for (Cell cell = {.last = false}; !cell.last && named < 2;) {
+            read_cell(&ahead, &cell);
+            named += find_column(cell.text) != ABSENT;
+        }
+        if (named == 2)
+            return *delimiter;
+    }
+    return '\0';
+}
+
+/* A parameter without a column takes a default, so a slip in its name must not pass for that. */
+static gpusmm_status check_absent(const Reader *reader, const Cell *cells, int column)
+{
+    for (int i = 0; i < reader->width && (column < M || column > K); i++)
+        if (reader->meanings[i] == ABSENT && misspells(cells[i].text, column_name(column)))
+            return smm_fail(GPUSMM_BAD_TABLE, "%s:%d: a column is named '%s'; did you mean '%s'?",
+                            reader->name, reader->line, cells[i].text, column_name(column));
+    return column <= KEY_COLUMNS ? refuse(reader, "no column is named ", column_name(column))
+                                 : GPUSMM_OK;
+}
+
+static gpusmm_status read_header(Reader *reader, char delimiter)
+{
+    Cell cells[MAX_COLUMNS];
     bool seen[COLUMNS] = {false};
-    Cell cell = {.last = false};
-    for (*width = 0; !cell.last; ++*width) {
-        if (*width == MAX_COLUMNS)
+    reader->delimiter = delimiter;
+    for (int i = 0; i == 0 || !cells[i - 1].last; i++) {
+        if (i == MAX_COLUMNS)
             return refuse(reader, "more than 256 columns", "");
-        read_cell(reader, &cell);
-        int column = COLUMNS - 1;
-        while (column != ABSENT && strcmp(cell.text, column_name(column)) != 0)
-            column--;
-        meanings[*width] = column;
+        read_cell(reader, &cells[i]);
+        if (*cells[i].text)
+            reader->width = i + 1;
+        int column = reader->meanings[i] = find_column(cells[i].text);
         if (column == ABSENT)
             continue;
         if (seen[column])
-            return refuse(reader, "two columns are named ", cell.text);
+            return refuse(reader, "two columns are named ", column_name(column));
         seen[column] = true;
     }
-    for (int column = 0; column <= KEY_COLUMNS; column++)
-        if (!seen[column])
-            return refuse(reader, "no column is named ", column_name(column));
+    for (int column = 0; column < COLUMNS; column++)
+        if (!seen[column] && check_absent(reader, cells, column))
+            return GPUSMM_BAD_TABLE;
     return GPUSMM_OK;
 }
 
-/* Digits up to MAX_NUMBER, followed by END; otherwise ABSENT. */
-static int parse_number(const char *text, char end)
+/* A number up to MAX_NUMBER with at most one decimal that is not 0, in tenths; otherwise ABSENT.
+ * Spreadsheets and data frames save 8 as 8.0 or 8,00. Three decimals could be a group of
+ * thousands. */
+static int parse_tenths(const char *text)
 {
-    int value = 0;
+    int whole = 0, tenth = 0;
     const char *at = text;
-    for (; *at >= '0' && *at <= '9' && value <= MAX_NUMBER; at++)
-        value = 10 * value + (*at - '0');
-    return at > text && *at == end && value <= MAX_NUMBER ? value : ABSENT;
+    for (; *at >= '0' && *at <= '9' && whole <= MAX_NUMBER; at++)
+        whole = 10 * whole + (*at - '0');
+    if (at == text || whole > MAX_NUMBER)
+        return ABSENT;
+    if ((*at == '.' || *at == ',') && at[1] >= '0' && at[1] <= '9') {
+        tenth = at[1] - '0';
+        size_t zeros = strspn(at + 2, "0");
+        at += zeros == 2 ? 0 : 2 + zeros;
+    }
+    return *at ? ABSENT : 10 * whole + tenth;
 }
 
 /* 8.6, 86, 9.0, or 9 as a spreadsheet saves that. */
 static int parse_capability(const char *text)
 {
-    const char *point = strchr(text, '.');
-    int major = parse_number(text, point ? '.' : '\0');
-    int minor = point ? parse_number(point + 1, '\0') : 0;
-    if (major < 1 || major > 999 || minor == ABSENT || minor > 9)
-        return ABSENT;
-    return point || major < 50 ? 10 * major + minor : major;
+    int tenths = parse_tenths(text);
+    int capability = tenths >= 500 && tenths % 10 == 0 ? tenths / 10 : tenths;
+    return capability >= 10 && capability < 1000 ? capability : ABSENT;
+}
+
+/* A label from another version of the kernels spoils its row, not the table. A slip is refused. */
+static int parse_label(const char *const *labels, const char *text)
+{
+    int value = find_name(labels, text);
+    if (value != ABSENT || !*text || text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_")])
+        return value;
+    for (; *labels && !strpbrk(text, "0123456789"); labels++)
+        if (misspells(text, *labels))
+            return ABSENT;
+    return UNKNOWN_LABEL;
 }
 
 static int parse_cell(int column, const char *text)
 {
     if (column == OPERATION || column == PRECISION)
-        return smm_name_index(column == OPERATION ? smm_operation_names : smm_precision_names,
-                              text);
+        return find_name(column == OPERATION ? smm_operation_names : smm_precision_names, text);
     if (column == CAPABILITY)
         return parse_capability(text);
     const char *const *labels =
         column >= KEY_COLUMNS ? smm_parameters[column - KEY_COLUMNS].labels : NULL;
-    if (labels && *text) {
-        /* A label from another version of the kernels spoils its row, not the table. */
-        int value = smm_name_index(labels, text);
-        return value == ABSENT ? UNKNOWN_LABEL : value;
-    }
-    int value = parse_number(text, '\0');
+    if (labels)
+        return parse_label(labels, text);
+    int tenths = parse_tenths(text), value = tenths % 10 ? ABSENT : tenths / 10;
+    if (column == TABLE_VERSION)
+        return value == VERSION ? value : ABSENT;
     return column >= M && column <= K && (value < 1 || value > GPUSMM_MAX_SIZE) ? ABSENT : value;
 }
 
-static gpusmm_status read_row(Reader *reader, const int *meanings, int width, Row *row)
+static gpusmm_status read_row(Reader *reader, Row *row)
 {
     int values[COLUMNS];
     for (int i = 0; i < COLUMNS; i++)
         values[i] = ABSENT;
-    for (int i = 0; i < width; i++) {
-        Cell cell;
+    Cell cell = {.last = false};
+    for (int i = 0; !cell.last; i++) {
         read_cell(reader, &cell);
-        if (cell.last != (i == width - 1))
-            return refuse(reader, cell.last ? "fewer" : "more", " cells than the header has");
-        if (meanings[i] == ABSENT)
-            continue;
-        int value = values[meanings[i]] = parse_cell(meanings[i], cell.text);
-        if (value == ABSENT || (meanings[i] == TABLE_VERSION && value != VERSION))
+        bool beyond = i >= reader->width;
+        if (cell.open)
+            return refuse(reader, "a quote is not closed on its line", "");
+        if (beyond ? *cell.text : cell.last && i < reader->width - 1)
+            return refuse(reader, beyond ? "more" : "fewer", " cells than the header has");
+        int column = beyond ? ABSENT : reader->meanings[i];
+        if (column != ABSENT && (values[column] = parse_cell(column, cell.text)) == ABSENT)
             return smm_fail(GPUSMM_BAD_TABLE, "%s:%d: %s cannot be '%s'", reader->name,
-                            reader->line, column_name(meanings[i]), cell.text);
+                            reader->line, column_name(column), cell.text);
     }
     row->key = smm_problem_key(&(SmmProblem){.operation = values[OPERATION],
                                              .precision = values[PRECISION],
@@ -172,24 +284,56 @@ static gpusmm_status read_row(Reader *reader, const int *meanings, int width, Ro
     return GPUSMM_OK;
 }
 
+/* Titles may stand above the header. */
+static gpusmm_status find_header(Reader *reader)
+{
+    if (!next_line(reader))
+        return refuse(reader, "the table is empty", "");
+    Reader first = *reader;
+    for (int titles = 0; titles <= MAX_TITLES && next_line(reader); titles++) {
+        char delimiter = header_delimiter(reader);
+        if (delimiter)
+            return read_header(reader, delimiter);
+        reader->at += strcspn(reader->at, "\r\n");
+    }
+    return refuse(&first, "no header names the columns, with commas, semicolons or tabs between",
+                  "; 'gpudse predict --format=csv' prints a table");
+}
+
+/* A line that is no row may be a comment, or the header of a table that was joined to this one. */
+static gpusmm_status read_rows(Reader *reader, SmmTable *table)
+{
+    while (next_line(reader)) {
+        const char *start = reader->at;
+        if (read_row(reader, &table->rows[table->count]) == GPUSMM_OK) {
+            table->count++;
+            continue;
+        }
+        reader->at = start;
+        char delimiter = header_delimiter(reader);
+        if (*start == '#')
+            reader->at += strcspn(start, "\r\n");
+        else if (!delimiter || read_header(reader, delimiter))
+            return GPUSMM_BAD_TABLE;
+    }
+    return table->count ? GPUSMM_OK : refuse(reader, "the table has no rows", "");
+}
+
 gpusmm_status smm_table_parse(const char *text, const char *name, SmmTable **table)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     *table = NULL;
-    Reader reader = {name, strncmp(text, byte_order_mark, 3) == 0 ? text + 3 : text, 0};
-    int meanings[MAX_COLUMNS];
-    int width = 0;
-    gpusmm_status status = read_header(&reader, meanings, &width);
+    Reader reader = {.name = name, .at = text, .line = 1};
+    gpusmm_status status = find_header(&reader);
     if (status)
         return status;
     size_t most = 1;
-    for (Reader ahead = reader; next_line(&ahead); ahead.at = strchrnul(ahead.at, '\n'))
+    for (Reader ahead = reader; next_line(&ahead); ahead.at += strcspn(ahead.at, "\r\n"))
         most++;
     SmmTable *made = malloc(sizeof *made + most * sizeof *made->rows);
     if (!made)
         return smm_out_of_memory();
-    for (made->count = 0; !status && next_line(&reader); made->count++)
-        status = read_row(&reader, meanings, width, &made->rows[made->count]);
+    made->count = 0;
+    status = read_rows(&reader, made);
     if (status)
         free(made);
     else
@@ -204,9 +348,11 @@ gpusmm_status smm_table_read(const char *path, SmmTable **table)
     char *text = smm_read_file(path, MAX_BYTES, &size);
     if (!text)
         return smm_fail(GPUSMM_BAD_TABLE, "cannot read the table %s: %s", path, strerror(errno));
-    gpusmm_status status = strlen(text) == size
-                               ? smm_table_parse(text, path, table)
-                               : smm_fail(GPUSMM_BAD_TABLE, "%s is not plain text", path);
+    gpusmm_status status =
+        strlen(text) == size
+            ? smm_table_parse(text, path, table)
+            : smm_fail(GPUSMM_BAD_TABLE,
+                       "%s is compressed, a workbook or UTF-16; save it as CSV in UTF-8", path);
     free(text);
     return status;
 }

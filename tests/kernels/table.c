@@ -42,6 +42,29 @@ TEST(a_file_as_a_spreadsheet_saves_it_is_read)
     assert_int_equal(config.tile_m, 6);
 }
 
+TEST(every_way_of_saving_a_table_gives_the_clean_result)
+{
+    static const char *const texts[] = {
+        KEYS ",family,tile_m\r1,stack,f64,9.0,23,23,23,shared,6\r",
+        KEYS ",Family,Tile_m\n1,Stack,F64,9.0,23,23,23,SHARED,6\n",
+        KEYS ",family,Tile M,,\n1.0,stack,f64,90.0,23.0,23,23,shared,6.00,,,\n",
+        "sep=;\r\ntable_version;operation;precision;compute_capability;m;n;k;family;tile_m;time\r\n"
+        "1;stack;f64;9,0;23;23;23;shared;6;0,5\r\n;;;\r\n",
+        "m\tn\tk\ttable_version\toperation\tprecision\tcompute_capability\tfamily\ttile_m\n"
+        "23\t23\t23\t1\tstack\tf64\t9\tshared\xc2\xa0\t6\n",
+        "Tuned on Monday, twice\n\n" KEYS ",family,tile_m\n# 1,stack,f64,9,23,23,23,direct,1\n"
+        "1,stack,f64,9,23,23,23,shared,6\n",
+        KEYS ",family,tile_m\n1,stack,f64,9,23,23,23,direct,1\n\xef\xbb\xbf"
+             "tile_m,family," KEYS "\n6,shared,1,stack,f64,9,23,23,23\n",
+    };
+    SmmConfig clean = row_for(KEYS ",family,tile_m\n1,stack,f64,9.0,23,23,23,shared,6\n", &stack23);
+    assert_int_equal(clean.tile_m, 6);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        SmmConfig config = row_for(texts[i], &stack23);
+        assert_memory_equal(&config, &clean, sizeof config);
+    }
+}
+
 TEST(the_last_row_for_a_shape_wins)
 {
     SmmConfig config = row_for(KEYS ",family\n1,stack,f64,90,23,23,23,shared\n"
@@ -82,6 +105,18 @@ TEST(a_malformed_table_is_refused_with_its_line)
         {"\n", "t.csv:2: the table is empty"},
         {"m,n,k\n", "t.csv:1: no column is named table_version"},
         {KEYS ",time\n", "t.csv:1: no column is named family"},
+        {KEYS ",family\n1,stack,f64,90,1,1,1,stagd", "t.csv:2: family cannot be 'stagd'"},
+        {KEYS ",family,note\n1,stack,f64,90,1,1,1,shared,\"a\nb\"",
+         "t.csv:2: a quote is not closed on its line"},
+        {KEYS ",family", "t.csv:1: the table has no rows"},
+        {"table_version  operation  precision\n1  stack  f64\n",
+         "t.csv:1: no header names the columns, with commas, semicolons or tabs between; "
+         "'gpudse predict --format=csv' prints a table"},
+        {KEYS ",family,stage\n", "t.csv:1: a column is named 'stage'; did you mean 'stages'?"},
+        {KEYS ",family,tiel_n\n", "t.csv:1: a column is named 'tiel_n'; did you mean 'tile_n'?"},
+        {KEYS ",family,entries\r\r\n1,stack,f64,90,1,1,1,shared,1.000",
+         "t.csv:3: entries cannot be '1.000'"},
+        {KEYS ",family\n1,stack,f64,90,1.5,1,1,shared", "t.csv:2: m cannot be '1.5'"},
         {KEYS ",family,m\n", "t.csv:1: two columns are named m"},
         {KEYS ",family\n2,stack,f64,90,1,1,1,shared", "t.csv:2: table_version cannot be '2'"},
         {KEYS ",family\n\n1,stack,f16,90,1,1,1,shared", "t.csv:3: precision cannot be 'f16'"},
@@ -126,6 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_match_by_name_and_others_are_ignored),
         cmocka_unit_test(a_file_as_a_spreadsheet_saves_it_is_read),
+        cmocka_unit_test(every_way_of_saving_a_table_gives_the_clean_result),
         cmocka_unit_test(the_last_row_for_a_shape_wins),
         cmocka_unit_test(a_row_serves_every_layout_but_no_other_problem),
         cmocka_unit_test(an_unknown_label_spoils_only_its_row),
