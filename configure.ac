@@ -29,9 +29,11 @@ AC_SUBST([WARNINGS], ["-Wall -Wextra"])
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 
 GPUDSE_CUDA
+GPUDSE_OPENCL
 GPUDSE_KERNELS
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 AC_MSG_NOTICE([BLAS: $blas])
 AC_MSG_NOTICE([GPU parts: $cuda_summary])
+AC_MSG_NOTICE([OpenCL back end: $opencl_summary])

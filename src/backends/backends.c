@@ -8,3 +8,11 @@ extern const Backend backend_replay;
 const Backend *const backends[] = {
     &backend_smm, &backend_cuda, &backend_command, &backend_replay, NULL,
 };
+
+bool section_at(size_t index, Section *section)
+{
+    const Backend *backend = backends[index];
+    if (backend)
+        *section = (Section){backend->name, backend->recorded, backend->hooks};
+    return backend != NULL;
+}

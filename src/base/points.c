@@ -1,12 +1,14 @@
 #include "base/points.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* An open-addressed table of row numbers, kept at most half full. */
 struct PointIndex {
-    size_t indexed;  /* rows entered so far */
-    size_t size;     /* a power of two, or 0 */
-    uint32_t *slots; /* row + 1, or 0 if free */
+    GMutex lock;           /* held by the search that enters new rows */
+    atomic_size_t indexed; /* rows entered so far */
+    size_t size;           /* a power of two, or 0 */
+    uint32_t *slots;       /* row + 1, or 0 if free */
 };
 
 Points *points_new(size_t width)
@@ -16,6 +18,7 @@ Points *points_new(size_t width)
     points->capacity = 4;
     points->values = g_new(Value, points->capacity * MAX(width, 1));
     points->index = g_new0(struct PointIndex, 1);
+    g_mutex_init(&points->index->lock);
     return points;
 }
 
@@ -23,6 +26,7 @@ void points_free(Points *points)
 {
     if (!points)
         return;
+    g_mutex_clear(&points->index->lock);
     g_free(points->index->slots);
     g_free(points->index);
     g_free(points->values);
@@ -76,30 +80,37 @@ static uint32_t *find_slot(const Points *points, const Value *point)
 static void update_index(const Points *points)
 {
     struct PointIndex *index = points->index;
+    size_t row = atomic_load_explicit(&index->indexed, memory_order_relaxed);
     if (index->size < 2 * points->count) {
         g_free(index->slots);
         index->size = (size_t)2 << g_bit_storage(points->count);
         index->slots = g_new0(uint32_t, index->size);
-        index->indexed = 0;
+        row = 0;
     }
-    for (; index->indexed < points->count; index->indexed++) {
-        uint32_t *slot = find_slot(points, points_row(points, index->indexed));
+    for (; row < points->count; row++) {
+        uint32_t *slot = find_slot(points, points_row(points, row));
         if (!*slot)
-            *slot = (uint32_t)index->indexed + 1;
+            *slot = (uint32_t)row + 1;
     }
+    atomic_store_explicit(&index->indexed, row, memory_order_release);
 }
 
 ssize_t points_find(const Points *points, const Value *point)
 {
+    struct PointIndex *index = points->index;
     if (!points->count)
         return -1;
-    if (points->index->indexed < points->count)
+    if (atomic_load_explicit(&index->indexed, memory_order_acquire) < points->count) {
+        g_mutex_lock(&index->lock);
         update_index(points);
+        g_mutex_unlock(&index->lock);
+    }
     return (ssize_t)*find_slot(points, point) - 1;
 }
 
 size_t points_intern(Points *points, const Value *point)
 {
+    update_index(points);
     ssize_t row = points_find(points, point);
     return row >= 0 ? (size_t)row : points_append(points, point);
 }

@@ -25,8 +25,7 @@ static inline Value *points_row(const Points *points, size_t row)
 /* Append a copy of POINT and return its row. */
 size_t points_append(Points *points, const Value *point);
 
-/* The first row equal to POINT, or -1. The first search after rows were appended indexes them, so
- * only later ones may run in parallel. Rows must not change once searched. */
+/* The first row equal to POINT, or -1. Thread-safe. Rows must not change once searched. */
 ssize_t points_find(const Points *points, const Value *point);
 
 /* The row equal to POINT, appended if there was none. */

@@ -1,6 +1,6 @@
-#include "backends/smm/builtin.h"
 #include "cli/cli.h"
 #include "optimise/table/table.h"
+#include "space/section.h"
 
 enum { MOST_TOP = 1000000 };
 
@@ -67,7 +67,7 @@ static bool predict_table(const Invocation *invocation, Study *study, TableQuery
     g_autoptr(ParameterTable) table = table_of_study(study, &query, error);
     if (!table)
         return false;
-    g_auto(GStrv) labels = smm_table_labels(study_space(study), study_fingerprint(study));
+    g_auto(GStrv) labels = section_table_labels(study_space(study), study_fingerprint(study));
     table_print_c(table, study_space(study), labels, stdout);
     return true;
 }

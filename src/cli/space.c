@@ -33,6 +33,15 @@ static void print_json(const Space *space, const Size *size)
     json_text(&json, "objective", space->objective);
     json_bool(&json, "maximize", space->maximize);
     json_bool(&json, "aggregate", space->aggregate);
+    json_begin_array(&json, "objectives");
+    for (size_t i = 0; i < space->n_objectives; i++) {
+        json_begin_object(&json, NULL);
+        json_text(&json, "objective", space->objectives[i].text);
+        json_bool(&json, "maximize", space->objectives[i].maximize);
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    print_names(&json, "subject_to", space->limits);
     json_text(&json, "backend", space->backend);
     json_begin_array(&json, "parameters");
     for (size_t p = 0; p < space->n_parameters; p++) {
@@ -40,6 +49,10 @@ static void print_json(const Space *space, const Size *size)
         json_begin_object(&json, NULL);
         json_text(&json, "name", space->names[p]);
         json_text(&json, "role", role(space, p));
+        json_bool(&json, "continuous", space->parameters[p].continuous);
+        json_bool(&json, "conditional", space->parameters[p].conditional);
+        if (space->parameters[p].has_default)
+            json_value(&json, "default", space->parameters[p].default_level);
         json_begin_array(&json, "levels");
         for (size_t i = 0; i < levels->count; i++)
             json_value(&json, NULL, levels->values[i]);
@@ -51,8 +64,9 @@ static void print_json(const Space *space, const Size *size)
     json_end_object(&json);
 }
 
-static char *join_levels(const Points *levels, size_t most)
+static char *join_levels(const Parameter *parameter, size_t most)
 {
+    const Points *levels = parameter->levels;
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < levels->count; i++) {
         if (i + 2 == most && levels->count > most) {
@@ -60,6 +74,11 @@ static char *join_levels(const Points *levels, size_t most)
             i = levels->count - 1;
         }
         g_string_append_printf(text, "%s%s", i ? ", " : "", VALUE_STR(levels->values[i]));
+        if (parameter->continuous && levels->values[i] == parameter->span.low) {
+            g_string_append_printf(text, "..%s%s", VALUE_STR(parameter->span.high),
+                                   parameter->logarithmic ? " log" : "");
+            i = (size_t)points_find(levels, &parameter->span.high);
+        }
     }
     return g_string_free(text, false);
 }
@@ -74,7 +93,7 @@ static void print_rows(const Space *space, Format format)
     for (size_t p = 0; p < space->n_parameters; p++) {
         const Points *levels = space->parameters[p].levels;
         g_autofree char *text =
-            join_levels(levels, format == FORMAT_TABLE ? LEVELS_SHOWN : SIZE_MAX);
+            join_levels(&space->parameters[p], format == FORMAT_TABLE ? LEVELS_SHOWN : SIZE_MAX);
         printer_text(printer, space->names[p]);
         printer_text(printer, role(space, p));
         printer_value(printer, (double)levels->count);
@@ -88,11 +107,10 @@ static void print_summary(const Space *space, const Size *size, Format format)
 {
     g_autofree char *valid = size->exact ? g_strdup(VALUE_STR(size->valid))
                                          : g_strdup_printf("about %.2g (an estimate)", size->valid);
-    g_autofree char *summary =
-        g_strdup_printf("%s of %s combinations are valid; %s %s%s; %s back end", valid,
-                        VALUE_STR(size->combinations), space->maximize ? "maximize" : "minimize",
-                        space->aggregate ? "the geometric mean of " : "", space->objective,
-                        space->backend ? space->backend : "no");
+    g_autofree char *goal = space_describe_goal(space);
+    g_autofree char *summary = g_strdup_printf("%s of %s combinations are valid; %s; %s back end",
+                                               valid, VALUE_STR(size->combinations), goal,
+                                               space->backend ? space->backend : "no");
     if (format != FORMAT_TABLE) {
         notice("%s", summary);
         return;

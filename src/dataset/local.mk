@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
 	%D%/observations.h \
 	%D%/observed.c \
 	%D%/observed.h \
+	%D%/pareto.c \
+	%D%/pareto.h \
 	%D%/ranking.c \
 	%D%/ranking.h \
 	%D%/runs.c \

@@ -61,6 +61,5 @@ bool objective_uses(const Objective *objective, size_t metric)
 
 const char *objective_name(const Space *space)
 {
-    g_autofree char *quoted = expr_quote(space->metrics[0]);
-    return g_str_equal(quoted, space->objective) ? space->metrics[0] : space->objective;
+    return space->objective;
 }

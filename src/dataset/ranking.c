@@ -24,8 +24,8 @@ static bool has_standing(const Tally *tally)
     return !tally->wrong && tally->standing.runs > tally->failures;
 }
 
-/* A tally per distinct point, with each point's values side by side in VALUES. */
-static GArray *tally_runs(const Runs *runs, double *values)
+/* A tally per distinct point, with the numbers of each point's ok runs side by side in ORDER. */
+static GArray *tally_runs(const Runs *runs, size_t *order)
 {
     g_autoptr(Points) distinct = points_new(runs->points->width);
     g_autofree size_t *owner = g_new(size_t, runs->count);
@@ -48,7 +48,7 @@ static GArray *tally_runs(const Runs *runs, double *values)
     }
     for (size_t i = runs->count; i--;)
         if (runs->status[i] == RUN_OK)
-            values[--g_array_index(tallies, Tally, owner[i]).start] = runs->objective[i];
+            order[--g_array_index(tallies, Tally, owner[i]).start] = i;
     return tallies;
 }
 
@@ -103,6 +103,8 @@ static int compare_tallies(const void *left, const void *right)
     const Tally *a = left, *b = right;
     if (a->problem != b->problem)
         return a->problem < b->problem ? -1 : 1;
+    if (a->standing.excess != b->standing.excess)
+        return a->standing.excess < b->standing.excess ? -1 : 1;
     if (a->cost != b->cost)
         return a->cost < b->cost ? -1 : 1;
     if (a->standing.runs != b->standing.runs)
@@ -126,13 +128,28 @@ static void judge_problem(Ranking *ranking, size_t problem, size_t freedom, doub
 
         double gap = fabs(centre - on_scale(ranking, leader->median));
         double margin = t_tie * ranking->noise * sqrt(variance + median_variance(leader->runs));
-        standing->tied = gap == 0 || gap <= margin;
+        standing->tied = standing == leader || (!standing->excess && (gap == 0 || gap <= margin));
+    }
+}
+
+/* The median over a tally's runs of each column of TABLE. ROOM has a place for each run. */
+static void take_medians(const Tally *tally, const size_t *order, const Points *table, double *room,
+                         double *medians)
+{
+    for (size_t j = 0; table && j < table->width; j++) {
+        for (size_t i = 0; i < tally->standing.runs; i++)
+            room[i] = points_row(table, order[tally->start + i])[j];
+        medians[j] = gsl_stats_median(room, 1, tally->standing.runs);
     }
 }
 
 /* Move the tallies that have a standing into the ranking, in order. */
-static void order_standings(Ranking *ranking, const Space *space, GArray *tallies, double *values)
+static void order_standings(Ranking *ranking, const Space *space, const Runs *runs, GArray *tallies,
+                            const size_t *order, double *values)
 {
+    size_t width = runs->objectives ? runs->objectives->width : 1;
+    size_t n_margins = runs->margins ? runs->margins->width : 0;
+    g_autofree double *room = g_new(double, runs->count);
     Tally *kept = (Tally *)tallies->data;
     for (size_t p = 0; p < tallies->len; p++) {
         Tally tally = g_array_index(tallies, Tally, p);
@@ -141,14 +158,26 @@ static void order_standings(Ranking *ranking, const Space *space, GArray *tallie
         tally.problem = points_intern(ranking->problems, tally.standing.point);
         tally.standing.median = gsl_stats_median(values + tally.start, 1, tally.standing.runs);
         tally.cost = space->maximize ? -tally.standing.median : tally.standing.median;
+        double margins[MOST_LIMITS] = {0};
+        take_medians(&tally, order, runs->margins, room, margins);
+        tally.standing.excess = margins_excess(margins, n_margins);
         kept[ranking->count++] = tally;
     }
     g_array_sort(g_array_set_size(tallies, ranking->count), compare_tallies);
 
     ranking->standings = g_new(Standing, ranking->count);
     ranking->first = g_new0(size_t, ranking->problems->count + 1);
+    ranking->objectives = g_new(double, ranking->count *width + 1);
+    ranking->margins = g_new(double, ranking->count *n_margins + 1);
     for (size_t i = 0; i < ranking->count; i++) {
+        double *objectives = ranking->objectives + i * width;
+        double *margins = ranking->margins + i * n_margins;
+        take_medians(&kept[i], order, runs->objectives, room, objectives);
+        take_medians(&kept[i], order, runs->margins, room, margins);
+        objectives[0] = kept[i].standing.median;
         ranking->standings[i] = kept[i].standing;
+        ranking->standings[i].objectives = objectives;
+        ranking->standings[i].margins = margins;
         ranking->first[kept[i].problem + 1] = i + 1;
     }
 }
@@ -162,9 +191,12 @@ Ranking *ranking_new(const Space *space, const Runs *runs)
         ranking->relative &= runs->status[i] != RUN_OK || runs->objective[i] > 0;
 
     g_autofree double *values = g_new(double, runs->count);
-    g_autoptr(GArray) tallies = tally_runs(runs, values);
+    g_autofree size_t *order = g_new0(size_t, runs->count);
+    g_autoptr(GArray) tallies = tally_runs(runs, order);
+    for (size_t i = 0; i < runs->count; i++)
+        values[i] = runs->objective[order[i]];
     size_t freedom = estimate_noise(ranking, tallies, values);
-    order_standings(ranking, space, tallies, values);
+    order_standings(ranking, space, runs, tallies, order, values);
 
     double t_interval = freedom ? gsl_cdf_tdist_Qinv(0.025, freedom) : NAN;
     for (size_t p = 0; p < ranking->problems->count; p++)
@@ -179,6 +211,8 @@ void ranking_free(Ranking *ranking)
     g_free(ranking->standings);
     points_free(ranking->problems);
     g_free(ranking->first);
+    g_free(ranking->objectives);
+    g_free(ranking->margins);
     g_free(ranking);
 }
 
@@ -188,4 +222,12 @@ size_t ranking_ties(const Ranking *ranking, size_t problem)
     for (size_t i = ranking->first[problem]; i < ranking->first[problem + 1]; i++)
         ties += ranking->standings[i].tied;
     return ties;
+}
+
+size_t ranking_feasible(const Ranking *ranking, size_t problem)
+{
+    size_t end = ranking->first[problem];
+    while (end < ranking->first[problem + 1] && !ranking->standings[end].excess)
+        end++;
+    return end - ranking->first[problem];
 }

@@ -11,17 +11,22 @@ typedef struct {
     double lower; /* a 95% confidence interval of the median; NaN while the noise is unknown */
     double upper;
     bool tied; /* noise could explain its distance from its problem's leader; true for the leader */
+    const double *objectives; /* the median of each; the first is the one above */
+    const double *margins;    /* the median of each of the runs' margins */
+    double excess;            /* of those over the limits; 0 if the point meets them */
 } Standing;
 
 typedef struct {
     size_t count;
-    Standing *standings; /* problem after problem, each with its leader first */
+    Standing *standings; /* problem after problem, each with its leader first, and last those that
+                            break a limit, the nearest first */
     Points *problems;    /* those that have a standing */
     size_t *first;       /* problem p has the standings from first[p] up to first[p + 1] */
     /* The standard deviation between runs of one point, or NaN if none ran twice. It is a share of
      * the value if RELATIVE, as it is when every value is positive. */
     double noise;
     bool relative;
+    double *objectives, *margins; /* the standings', row after row */
 } Ranking;
 
 /* Rank the points of RUNS, which must outlive the ranking. A point has no standing if it never
@@ -32,3 +37,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranking, ranking_free)
 
 /* How many points tie for the lead of row PROBLEM of the problems, the leader included. */
 size_t ranking_ties(const Ranking *ranking, size_t problem);
+
+/* How many standings of row PROBLEM meet the limits. They come first. */
+size_t ranking_feasible(const Ranking *ranking, size_t problem);

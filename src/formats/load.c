@@ -1,9 +1,9 @@
 /* Every kind of SPACE, translated to a space file's text. */
-#include "backends/smm/builtin.h"
 #include "formats/file.h"
 #include "formats/json.h"
 #include "formats/t1.h"
 #include "formats/table.h"
+#include "space/section.h"
 
 #include <stdlib.h>
 
@@ -149,7 +149,7 @@ Recording *recording_of_space(const Space *space, GError **error)
 static bool has_levels(const Space *space, const Value *point)
 {
     for (size_t p = 0; p < space->n_parameters; p++)
-        if (points_find(space->parameters[p].levels, &point[p]) < 0)
+        if (!parameter_contains(&space->parameters[p], point[p]))
             return false;
     return true;
 }
@@ -198,7 +198,7 @@ static Space *written_space(const char *text, const char *path, const Columns *c
         is_t1(text) ? t1_space(text, path, error) : parse_beside(text, path, NULL, error);
     if (space)
         space_warn(space);
-    if (space && g_strcmp0(space->backend, "replay") == 0)
+    if (space && space->recorded)
         return list_recorded(space, error);
     return g_steal_pointer(&space);
 }
@@ -220,11 +220,12 @@ static bool is_table(const char *text, const char *path)
 Space *space_load(const char *name, const Columns *columns, GError **error)
 {
     bool exists = g_file_test(name, G_FILE_TEST_EXISTS);
-    g_autofree char *text = exists ? NULL : builtin_space(name);
+    g_autofree char *text = exists ? NULL : section_builtin(name);
     if (text)
         return written_space(text, name, columns, error);
     if (!exists && !strpbrk(name, "./")) {
-        g_autofree char *hint = suggestion(name, builtin_names());
+        g_autofree const char **names = section_builtin_names();
+        g_autofree char *hint = suggestion(name, names);
         error_fail(error, "there is no file or built-in space '%s'%s", name, hint);
         return NULL;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "space/space.h"
+#include "space/section.h"
 
 /* What became of one point. */
 typedef struct {
@@ -69,6 +69,7 @@ typedef struct {
     void (*close)(void *state);
     bool recorded; /* it only looks results up, so it needs no worker */
     bool echoes;   /* under BackendOptions.verbose it shows logs and output as they come */
+    const SectionHooks *hooks; /* what it adds to space files, or NULL */
 } Backend;
 
 extern const Backend *const backends[]; /* NULL-terminated; listed in backends.c */

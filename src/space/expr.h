@@ -33,6 +33,23 @@ typedef struct {
 Bounds expr_bounds(const Expr *expr, const Bounds *ranges);
 Bounds value_bounds(Value value);
 
+/* Whether the expression is a comparison, a logical operation or a single name. */
+bool expr_is_condition(const Expr *expr);
+
+/* It holds if LESSER is below GREATER or, unless it is STRICT, equal to it. */
+typedef struct {
+    double lesser, greater;
+    bool strict;
+} Inequality;
+
+/* Write to OUT, unless it is NULL, the inequalities that must all hold for the condition to be
+ * true, and return their number, which VALUES do not change. A part that orders nothing, such as
+ * "a == b", becomes -1 <= 0 if it is true and 1 <= 0 if not. */
+size_t expr_inequalities(const Expr *expr, const Value *values, Inequality *out);
+
+/* Make the condition hold also wherever values[INDEX] is VALUE. */
+void expr_allow(Expr *expr, size_t index, Value value);
+
 /* NAME in backquotes. Free with g_free(). */
 char *expr_quote(const char *name);
 

@@ -1,7 +1,7 @@
 /* What the files of this folder share about a space. */
 #pragma once
 
-#include "space/space.h"
+#include "space/section.h"
 
 enum { MOST_VARIABLES = 1024, MOST_CONSTRAINTS = 1024 };
 
@@ -37,7 +37,10 @@ typedef struct {
 
 struct SpaceInternals {
     Node *root;
+    SectionHooks hooks;
     SpaceRules *rules;
+    Expr *conditions[MOST_VARIABLES];              /* of the parameters that have one */
+    Expr *criteria[MOST_OBJECTIVES + MOST_LIMITS]; /* the objectives, then the limits */
     GPtrArray *steps;  /* owned: the rules, the derived values, then the constraints */
     GPtrArray *checks; /* the steps that validity depends on, each after those it needs */
     Plan *plans[2];    /* for any problem, and for a given one */
@@ -51,8 +54,24 @@ struct SpaceInternals {
     GPtrArray *rows;        /* for each problem, a GArray of its guint rows */
 };
 
-/* Read the levels in NODE, which is keyed by the parameter's name. */
-bool parameter_read(Parameter *parameter, const Node *node, GString *warnings, GError **error);
+/* Read the declaration in NODE, which is keyed by the parameter's name. */
+bool parameter_read(Parameter *parameter, const Node *node, bool of_problem, GString *warnings,
+                    GError **error);
+bool levels_read(Parameter *parameter, const Node *node, GString *warnings, GError **error);
+
+typedef struct {
+    double from, to, step;
+    bool stepped, continuous, logarithmic;
+} Range;
+
+/* False if TEXT is not spelled like a range. */
+bool range_split(const char *text, Range *range);
+Points *range_levels(const Range *range, const Node *node, GError **error);
+
+bool space_read_constraint(Space *space, const Node *node, GError **error);
+
+/* Read the objective section MAP, which may be NULL. */
+bool criteria_read(Space *space, const Node *map, GError **error);
 
 /* Evaluate STEPS in order over VARIABLES; false as soon as a constraint does not hold. */
 bool steps_run(const Space *space, const GPtrArray *steps, Value *variables);

@@ -15,47 +15,22 @@ static bool add_level(Parameter *parameter, Value level, const Node *node, GErro
            node_fail(node, error, "'%s' has the level %s twice", parameter->name, VALUE_STR(level));
 }
 
-/* Split "A..B" or "A..B step S" into numbers. */
-static bool split_range(const char *text, double limits[3])
+static bool add_range(Parameter *parameter, const Range *range, const Node *node, GError **error)
 {
-    const char *dots = strstr(text, "..");
-    if (!dots || dots[2] == '.')
+    g_autoptr(Points) levels = range_levels(range, node, error);
+    if (!levels)
         return false;
-    const char *step = strcasestr(dots, "step");
-    g_autofree char *from = g_strndup(text, dots - text);
-    g_autofree char *to = step ? g_strndup(dots + 2, step - dots - 2) : g_strdup(dots + 2);
-    g_autofree char *by = g_strdup(step ? step + strlen("step") : "1");
-    return number_parse(g_strstrip(from), &limits[0]) && number_parse(g_strstrip(to), &limits[1]) &&
-           number_parse(g_strstrip(by), &limits[2]);
-}
-
-/* Count in units of the last decimal place, so that 0.1..0.7 step 0.1 has 0.3 and ends at 0.7. */
-static bool add_range(Parameter *parameter, const double limits[3], const Node *node,
-                      GError **error)
-{
-    double scale = 1, units[3];
-    for (int exact = 0;; scale *= 10) {
-        exact = 0;
-        for (int i = 0; i < 3; i++) {
-            units[i] = nearbyint(limits[i] * scale);
-            exact += units[i] / scale == limits[i];
-            if (fabs(units[i]) > 1e15 || scale > 1e22)
-                return node_fail(node, error, "'%s' needs more than 15 digits", node->text);
-        }
-        if (exact == 3)
-            break;
+    if ((range->continuous || range->logarithmic) && levels->count > 1) {
+        if (parameter->continuous)
+            return node_fail(node, error, "'%s' can have one continuous range; give '%s' a step",
+                             parameter->name, node->text);
+        parameter->continuous = true;
+        parameter->logarithmic = range->logarithmic;
+        parameter->whole = !range->continuous;
+        parameter->span = (Bounds){range->from, range->to};
     }
-    double steps = floor((units[1] - units[0]) / units[2]);
-    if (units[2] == 0 || steps < 0)
-        return node_fail(node, error, "'%s' never reaches its end; change its step", node->text);
-    if (steps >= MOST_LIST_ITEMS)
-        return node_fail(node, error, "'%s' has more than %d levels", parameter->name,
-                         MOST_LIST_ITEMS);
-    if (scale > 1 && steps == 0 && limits[0] != limits[1])
-        return node_fail(node, error, "'%s' needs a smaller step, as in 0.1..0.7 step 0.1",
-                         node->text);
-    for (int i = 0; i <= (int)steps; i++)
-        if (!add_level(parameter, (units[0] + i * units[2]) / scale + 0.0, node, error))
+    for (size_t i = 0; i < levels->count; i++)
+        if (!add_level(parameter, levels->values[i], node, error))
             return false;
     return true;
 }
@@ -93,7 +68,8 @@ static bool is_slip(const char *text)
 
 static bool add_item(Parameter *parameter, const Node *node, GString *warnings, GError **error)
 {
-    double number, limits[3];
+    double number;
+    Range range;
     if (node->kind != NODE_SCALAR)
         return node_fail(node, error, "a level of '%s' must be a number, a range or a text",
                          parameter->name);
@@ -104,8 +80,8 @@ static bool add_item(Parameter *parameter, const Node *node, GString *warnings, 
         return node_fail(node, error, "'%s' has no levels", parameter->name);
     if (number_parse(text, &number))
         return add_number(parameter, number, node, warnings, error);
-    if (split_range(text, limits))
-        return add_range(parameter, limits, node, error);
+    if (range_split(text, &range))
+        return add_range(parameter, &range, node, error);
     if (strpbrk(text, "()") || (strstr(text, " for ") && strstr(text, " in ")))
         return node_fail(node, error,
                          "put quotes around a text with parentheses, or around a whole list "
@@ -116,7 +92,8 @@ static bool add_item(Parameter *parameter, const Node *node, GString *warnings, 
         return node_fail(node, error, "put the levels in brackets: [%s]", text);
     if (starts_with_number(text))
         return node_fail(node, error,
-                         "cannot read '%s' as levels; write [1, 2, 4] or 1..8 or 2..16 step 2, or "
+                         "cannot read '%s' as levels; write [1, 2, 4], 1..8, 2..16 step 2, "
+                         "0.5..2.0 or 1e-6..0.1 log, or "
                          "put a text in quotes",
                          text);
     return add_level(parameter, value_from_text(text), node, error);
@@ -137,10 +114,8 @@ static bool add_expression(Parameter *parameter, const Node *node, GError **erro
     return true;
 }
 
-bool parameter_read(Parameter *parameter, const Node *node, GString *warnings, GError **error)
+bool levels_read(Parameter *parameter, const Node *node, GString *warnings, GError **error)
 {
-    parameter->name = g_strdup(node->key);
-    parameter->levels = points_new(1);
     if (node->kind == NODE_LIST) {
         for (size_t i = 0; i < node->count; i++)
             if (!add_item(parameter, node->items[i], warnings, error))
@@ -151,16 +126,6 @@ bool parameter_read(Parameter *parameter, const Node *node, GString *warnings, G
     } else if (!add_item(parameter, node, warnings, error)) {
         return false;
     }
-    /* This search also builds the index, so that later ones may run in parallel. */
-    return (parameter->levels->count &&
-            points_find(parameter->levels, parameter->levels->values) == 0) ||
+    return parameter->levels->count ||
            node_fail(node, error, "'%s' has no levels", parameter->name);
-}
-
-Value parameter_parse(const Parameter *parameter, const char *text)
-{
-    if (!parameter->categorical)
-        return value_parse(text);
-    Value label = value_from_text(text);
-    return points_find(parameter->levels, &label) >= 0 ? label : value_parse(text);
 }

@@ -9,6 +9,7 @@ typedef struct Node {
     NodeKind kind;
     const char *file;
     int line;
+    size_t end;  /* of a scalar: the characters of the document up to its last */
     char *key;   /* its key in the enclosing map, or NULL */
     char *text;  /* of a scalar */
     bool quoted; /* a scalar that is text even if it spells a number */

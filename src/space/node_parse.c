@@ -94,6 +94,7 @@ static Node *copy_node(Reader *reader, const Node *original, int depth)
         return NULL;
     node->text = g_strdup(original->text);
     node->quoted = original->quoted;
+    node->end = original->end;
     for (size_t i = 0; i < original->count; i++) {
         Node *item = copy_node(reader, original->items[i], depth + 1);
         if (!item)
@@ -155,6 +156,7 @@ static bool read_scalar(Reader *reader, Node *node)
 {
     node->text = g_strdup((const char *)reader->event.data.scalar.value);
     node->quoted = reader->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    node->end = reader->event.end_mark.index;
     if (!check_spaces(reader))
         return false;
     if (reader->event.data.scalar.tag)

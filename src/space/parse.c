@@ -1,11 +1,5 @@
 /* From a space file's text to a Space. */
-#include "backends/smm/builtin.h"
 #include "space/internals.h"
-
-static const char *const sections[] = {"parameters", "problem", "derived", "constraints",
-                                       "objective",  "command", "cuda",    "smm",
-                                       "replay",     NULL};
-static const char *const *const backend_names = sections + 5;
 
 /* A section with nothing under it is as good as none. */
 static const Node *section(const Space *space, const char *name)
@@ -43,7 +37,7 @@ static bool add_variable(Space *space, const char *name, const Node *node, GErro
     return true;
 }
 
-static bool read_parameters(Space *space, const Node *map, GError **error)
+static bool read_parameters(Space *space, const Node *map, bool of_problem, GError **error)
 {
     if (!map)
         return true;
@@ -55,7 +49,8 @@ static bool read_parameters(Space *space, const Node *map, GError **error)
         if (!add_variable(space, map->items[i]->key, map->items[i], error))
             return false;
         Parameter *parameter = &space->parameters[space->n_parameters++];
-        if (!parameter_read(parameter, map->items[i], space->internals->warnings, error))
+        if (!parameter_read(parameter, map->items[i], of_problem, space->internals->warnings,
+                            error))
             return false;
         if ((levels += parameter->levels->count) > 4 * (size_t)MOST_LIST_ITEMS)
             return node_fail(map, error, "more than %d levels in all", 4 * MOST_LIST_ITEMS);
@@ -127,11 +122,53 @@ static bool read_step(Space *space, const Node *node, int target, GError **error
     return true;
 }
 
+bool space_read_constraint(Space *space, const Node *node, GError **error)
+{
+    return read_step(space, node, -1, error);
+}
+
+/* A parameter that does not apply is held at its default, by a constraint like any other. */
+static bool read_condition(Space *space, size_t p, const Node *node, GError **error)
+{
+    const char *const *names = (const char *const *)space->names;
+    Expr *condition = space->internals->conditions[p] = node_compile(node, names, error);
+    if (!condition)
+        return false;
+    const Step *alone = add_step(space, node_compile(node, names, NULL), -1, node);
+    check_texts(space, alone);
+    const char *fault = NULL;
+    for (guint i = 0; i < alone->reads->len; i++) {
+        guint read = g_array_index(alone->reads, guint, i);
+        fault = read == p                                          ? "itself"
+                : p < space->n_problem && read >= space->n_problem ? "a parameter that is chosen"
+                                                                   : fault;
+    }
+    if (fault)
+        return node_fail(node, error, "whether '%s' applies cannot depend on %s", names[p], fault);
+    g_ptr_array_remove(space->internals->steps, (Step *)alone);
+    Expr *constraint = node_compile(node, names, NULL);
+    expr_allow(constraint, p, space->parameters[p].default_level);
+    add_step(space, constraint, -1, node);
+    return true;
+}
+
+static bool read_conditions(Space *space, GError **error)
+{
+    for (size_t p = 0; p < space->n_parameters; p++) {
+        const Node *map = section(space, p < space->n_problem ? "problem" : "parameters");
+        const Node *node = node_get(node_get(map, space->names[p]), "if");
+        if (node && !read_condition(space, p, node, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_rules(Space *space, GError **error)
 {
-    if (g_strcmp0(space->backend, "smm") != 0)
+    struct SpaceInternals *internals = space->internals;
+    if (!internals->hooks.rules)
         return true;
-    const SpaceRules *rules = space->internals->rules = smm_rules(space, error);
+    const SpaceRules *rules = internals->rules = internals->hooks.rules(space, error);
     if (!rules)
         return false;
     add_step(space, NULL, -1, space->settings);
@@ -167,89 +204,51 @@ static bool read_constraints(Space *space, GError **error)
     return true;
 }
 
-static bool read_backend(Space *space, GError **error)
+/* Check the top-level keys, and find the back end's among them. */
+static bool read_sections(Space *space, GError **error)
 {
-    for (const char *const *name = backend_names; *name; name++) {
-        const Node *node = node_get(space->internals->root, *name);
-        if (node && space->backend)
+    static const char *const own[] = {"parameters",  "problem",   "derived",
+                                      "constraints", "objective", "units"};
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        g_ptr_array_add(keys, (char *)own[i]);
+    Section found;
+    for (size_t i = 0; section_at(i, &found); i++) {
+        g_ptr_array_add(keys, (char *)found.name);
+        const Node *node = node_get(space->internals->root, found.name);
+        if (!node)
+            continue;
+        if (space->backend)
             return node_fail(node, error, "a space is measured one way: drop '%s' or '%s'",
-                             space->backend, *name);
-        if (node) {
-            space->backend = *name;
-            space->settings = node;
-        }
+                             space->backend, found.name);
+        space->backend = found.name;
+        space->settings = node;
+        space->recorded = space->deterministic = found.recorded;
+        space->internals->hooks = found.hooks ? *found.hooks : (SectionHooks){0};
+        node_read_bool(node, "deterministic", &space->deterministic, NULL);
     }
+    g_ptr_array_add(keys, NULL);
+    return node_check_keys(space->internals->root, (const char *const *)keys->pdata, error);
+}
+
+static bool check_units(const Node *map, GError **error)
+{
+    if (map && map->kind != NODE_MAP)
+        return node_fail(map, error, "'units' takes lines such as 'time: ms'");
+    for (size_t i = 0; map && i < map->count; i++)
+        if (!node_read_text(map, map->items[i]->key, &(const char *){NULL}, error))
+            return false;
     return true;
-}
-
-/* Sort the names in the objective TEXT into variables and metrics. */
-static bool set_objective(Space *space, const char *text, const Node *node, GError **error)
-{
-    const Node *declared = node_get(node_get(space->settings, "metrics"), text);
-    g_autofree char *source =
-        declared && g_str_equal(declared->key, text) ? expr_quote(text) : g_strdup(text);
-    g_auto(GStrv) names = expr_names(source, error);
-    if (!names) {
-        g_prefix_error(error, "in the objective '%.100s': ", text);
-        return node_locate(node, error);
-    }
-    space->metrics = g_new0(char *, g_strv_length(names) + 1);
-    for (size_t i = 0, count = 0; names[i]; i++)
-        if (space_find(space, names[i]) < 0)
-            space->metrics[count++] = g_strdup(names[i]);
-    if (!space->metrics[0])
-        return node_fail(node, error,
-                         "the objective '%s' reads no metric; a metric needs a name that no "
-                         "parameter or derived value has, as in 'objective: {minimize: seconds}'",
-                         text);
-    g_autofree char *alone = expr_quote(space->metrics[0]);
-    space->objective = g_strdup(g_str_equal(source, alone) ? space->metrics[0] : text);
-    return true;
-}
-
-/* Time, unless the back end declares metrics and that is not among them. */
-static const char *usual_objective(const Space *space)
-{
-    const Node *metrics = node_get(space->settings, "metrics");
-    if (!metrics || metrics->kind != NODE_MAP || !metrics->count)
-        return "time";
-    const Node *time = node_get(metrics, "time");
-    return time ? time->key : metrics->count == 1 ? metrics->items[0]->key : "time";
-}
-
-static bool read_objective(Space *space, GError **error)
-{
-    static const char *const keys[] = {"minimize", "maximize", "aggregate", NULL};
-    const Node *map = section(space, "objective");
-    space->objective_stated = map != NULL;
-    if (!map)
-        return set_objective(space, usual_objective(space), section(space, "parameters"), error);
-    const char *least = NULL, *most = NULL, *aggregate = NULL;
-    if (!node_check_keys(map, keys, error) || !node_read_text(map, "minimize", &least, error) ||
-        !node_read_text(map, "maximize", &most, error) ||
-        !node_read_text(map, "aggregate", &aggregate, error))
-        return false;
-    if (!least == !most)
-        return node_fail(map, error, "the objective needs either 'minimize' or 'maximize'");
-    if (aggregate && g_ascii_strcasecmp(aggregate, "geomean") != 0)
-        return node_fail(node_get(map, "aggregate"), error,
-                         "'aggregate' can only be 'geomean', not '%s'", aggregate);
-    if (aggregate && !space->n_problem)
-        return node_fail(node_get(map, "aggregate"), error,
-                         "'aggregate' needs 'problem' parameters to aggregate over");
-    space->maximize = most != NULL;
-    space->aggregate = aggregate != NULL;
-    return set_objective(space, most ? most : least, map, error);
 }
 
 static bool read_space(Space *space, GError **error)
 {
     const Node *root = space->internals->root;
-    if (!node_check_keys(root, sections, error) || !read_backend(space, error) ||
-        !read_parameters(space, section(space, "problem"), error))
+    if (!read_sections(space, error) ||
+        !read_parameters(space, section(space, "problem"), true, error))
         return false;
     space->n_problem = space->n_parameters;
-    if (!read_parameters(space, section(space, "parameters"), error))
+    if (!read_parameters(space, section(space, "parameters"), false, error))
         return false;
     if (space->n_parameters == space->n_problem)
         return node_fail(root, error, "a space needs 'parameters', such as 'tile: [1, 2, 4]'");
@@ -257,7 +256,9 @@ static bool read_space(Space *space, GError **error)
     if (width != space->n_problem && width != space->n_parameters)
         return node_fail(root, error, "the listed points do not fit the parameters");
     return read_rules(space, error) && read_derived(space, error) &&
-           read_constraints(space, error) && read_objective(space, error);
+           read_conditions(space, error) && read_constraints(space, error) &&
+           criteria_read(space, section(space, "objective"), error) &&
+           check_units(section(space, "units"), error);
 }
 
 /* As space_parse(), but not yet ready to be searched. */

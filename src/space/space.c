@@ -13,12 +13,6 @@ static void require(GPtrArray *checks, GHashTable *present, Step *step)
     g_ptr_array_add(checks, step);
 }
 
-/* Searching builds a list's index, after which threads may search it together. */
-static void build_index(const Points *points)
-{
-    points_find(points, points->values);
-}
-
 static void index_listed(Space *space)
 {
     struct SpaceInternals *internals = space->internals;
@@ -34,8 +28,6 @@ static void index_listed(Space *space)
         if (space->n_problem)
             points_add(internals->configurations, points_row(listed, row) + space->n_problem);
     }
-
-    build_index(internals->problems);
 }
 
 static Bounds level_range(const Points *levels)
@@ -89,8 +81,6 @@ void space_prepare(Space *space)
     weigh_constraints(space, internals->checks);
     internals->plans[false] = plan_new(space, false);
     internals->plans[true] = plan_new(space, true);
-    if (space->listed)
-        build_index(space->listed);
     if (space_lists_points(space))
         index_listed(space);
 }
@@ -111,15 +101,22 @@ void space_free(Space *space)
     points_free(internals->problems);
     points_free(internals->configurations);
     g_clear_pointer(&internals->rows, g_ptr_array_unref);
+    for (size_t i = 0; i < space->n_parameters; i++)
+        expr_free(internals->conditions[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(internals->criteria); i++)
+        expr_free(internals->criteria[i]);
     g_free(internals);
     for (size_t i = 0; i < space->n_parameters; i++) {
         g_free(space->parameters[i].name);
         points_free(space->parameters[i].levels);
+        g_free(space->parameters[i].weights);
     }
     g_free(space->parameters);
     g_strfreev(space->names);
     g_strfreev(space->metrics);
-    g_free(space->objective);
+    g_strfreev(space->limits);
+    for (size_t i = 0; i < space->n_objectives; i++)
+        g_free(space->objectives[i].text);
     points_free(space->listed);
     g_free(space->folder);
     g_free(space->file);
@@ -220,27 +217,6 @@ Points *space_problems(const Space *space, size_t limit)
         points_append(problems, listed ? points_row(listed, i) : problem);
     }
     return problems;
-}
-
-bool parameter_check(const Parameter *parameter, Value value, GError **error)
-{
-    if (points_find(parameter->levels, &value) >= 0 ||
-        (!parameter->categorical && !value_is_text(value)))
-        return true;
-    bool numbers = false;
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < parameter->levels->count; i++) {
-        Value level = parameter->levels->values[i];
-        numbers |= !value_is_text(level);
-        if (parameter->categorical)
-            g_ptr_array_add(texts, g_strdup(VALUE_STR(level)));
-    }
-    if (numbers && !value_is_text(value))
-        return true;
-    g_ptr_array_add(texts, NULL);
-    g_autofree char *hint = suggestion(VALUE_STR(value), (const char *const *)texts->pdata);
-    return error_usage(error, "'%s' is not a %s for '%s'%s", VALUE_STR(value),
-                       parameter->categorical ? "level" : "number", parameter->name, hint);
 }
 
 bool space_parse_point(const Space *space, const char *text, Value *point, bool *given,

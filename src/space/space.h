@@ -10,12 +10,31 @@
 #include "space/node.h"
 
 enum { MOST_SPACE_BYTES = 1 << 24 }; /* of a space file that a user wrote */
+enum { MOST_OBJECTIVES = 4, MOST_LIMITS = 16 };
 
 typedef struct {
     char *name;
     Points *levels;   /* width 1, in the declared order: levels->values[i], points_find() */
     bool categorical; /* some level is a text */
+    bool continuous;  /* the levels are a fine grid that stands for every value within the span */
+    bool logarithmic; /* that grid has equal ratios */
+    bool whole;       /* and only whole numbers */
+    Bounds span;
+    size_t n_items;      /* if not 0, the levels are orders of that many words */
+    Value default_level; /* the first, unless it has_default */
+    bool has_default;
+    bool conditional; /* where it does not apply, only its default_level is valid */
+    double *weights;  /* of a problem parameter's levels, or NULL */
 } Parameter;
+
+/* One objective. */
+typedef struct {
+    char *text; /* a metric's name, or an expression over metrics and variables */
+    bool maximize;
+} Criterion;
+
+/* How one point is judged over all problems, if one is to serve them all. */
+typedef enum { AGGREGATE_NONE, AGGREGATE_GEOMEAN, AGGREGATE_MEAN, AGGREGATE_WORST } Aggregate;
 
 /* Derived values and a rule of validity that are written in C, such as libgpusmm's. */
 typedef struct SpaceRules {
@@ -39,13 +58,19 @@ typedef struct {
     Parameter *parameters;
     char **names; /* of the variables; NULL-terminated */
 
-    char *objective;       /* a metric's name, or an expression over metrics and variables */
-    char **metrics;        /* those that the objective reads; NULL-terminated, never empty */
+    size_t n_objectives;
+    Criterion objectives[MOST_OBJECTIVES];
+    char *objective;       /* the text of the first */
+    bool maximize;         /* and its direction */
     bool objective_stated; /* by the space's text, rather than assumed */
-    bool maximize;
-    bool aggregate; /* one point is chosen for all problems, by their geometric mean */
+    char **limits;         /* the conditions of "subject_to" that read a metric; NULL-terminated */
+    size_t n_inequalities; /* that those come to: "1 < a < 2" is two */
+    char **metrics; /* those that the objectives and limits read; NULL-terminated, never empty */
+    Aggregate aggregate;
 
-    const char *backend;  /* "command", "cuda", "smm", "replay", or NULL */
+    const char *backend;  /* the key of its section, or NULL */
+    bool recorded;        /* that back end looks results up in a file */
+    bool deterministic;   /* a second run of a point would repeat the first */
     const Node *settings; /* that section, which the back end reads */
     struct SpaceInternals *internals;
 } Space;
@@ -74,6 +99,47 @@ Value parameter_parse(const Parameter *parameter, const char *text);
 
 /* Refuse a VALUE that is neither a level of PARAMETER nor a number beside its numeric levels. */
 bool parameter_check(const Parameter *parameter, Value value, GError **error);
+
+/* Whether VALUE is a level of PARAMETER, or within its continuous range. */
+bool parameter_contains(const Parameter *parameter, Value value);
+
+/* For a parameter whose levels are orders: the place in VALUE of each word of the first level.
+ * False if VALUE is no order of those words. */
+bool parameter_positions(const Parameter *parameter, Value value, size_t *positions);
+
+/* Whether the condition of PARAMETER, if it has one, holds at POINT. Thread-safe. */
+bool space_applies(const Space *space, const Value *point, size_t parameter);
+
+/* Give each parameter that does not apply at POINT its default. Thread-safe. */
+void space_settle(const Space *space, Value *point);
+
+/* Whether any parameter declares a default. */
+bool space_has_default(const Space *space);
+
+/* Fill POINT with the configuration in use today for PROBLEM; false if there is none that is valid.
+ * A parameter that declares no default has its first level that goes with the others. */
+bool space_default(const Space *space, const Value *problem, Value *point);
+
+/* The objectives and, unless that is NULL, the limits' INEQUALITIES, at POINT with these values of
+ * the space's METRICS. What is undefined is NaN. Thread-safe. */
+void space_evaluate(const Space *space, const Value *point, const double *metrics,
+                    double *objectives, Inequality *inequalities);
+
+/* "minimize time and bytes, subject to error < 1". Free with g_free(). */
+char *space_describe_goal(const Space *space);
+
+/* Such as "geometric mean". */
+const char *aggregate_name(Aggregate aggregate);
+
+/* How much PROBLEM counts: the product of its levels' weights. */
+double space_weight(const Space *space, const Value *problem);
+
+/* The unit of a metric, an objective or a variable, or NULL. */
+const char *space_unit(const Space *space, const char *name);
+
+/* A space's TEXT with "step 1" after each range that would otherwise be continuous, which is what
+ * such a range means in a study of schema 1. Free with g_free(). */
+char *space_text_with_unit_steps(const char *text);
 
 /* Fill VARIABLES from POINT, whose values need not be levels. A derived value may be a text, or NaN
  * where it is undefined. Thread-safe. */

@@ -49,6 +49,7 @@ static Runs *select_runs(const Study *study, RunScope scope)
         runs->seconds[at] = run->seconds;
         runs->objective[at] = run->objective;
     }
+    runs_evaluate(runs, study->space);
     runs->left_out = study->run_rows->len - runs->count;
     return runs;
 }

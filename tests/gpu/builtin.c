@@ -1,12 +1,12 @@
 /* The built-in spaces. */
 #include "../support/unit.h"
 
-#include "backends/smm/builtin.h"
 #include "backends/smm/smm_section.h"
+#include "space/section.h"
 
 static Space *load(const char *name)
 {
-    g_autofree char *text = builtin_space(name);
+    g_autofree char *text = section_builtin(name);
     assert_non_null(text);
     Space *space = space_parse(text, name, "/", NULL, NULL);
     assert_non_null(space);
@@ -16,8 +16,9 @@ static Space *load(const char *name)
 TEST(every_space_offers_hundreds_of_configurations_and_the_baseline)
 {
     static const Value shapes[][3] = {{4, 4, 4}, {5, 13, 23}, {45, 1, 32}, {80, 80, 80}};
-    for (size_t i = 0; builtin_names()[i]; i++) {
-        g_autoptr(Space) space = load(builtin_names()[i]);
+    g_autofree const char **names = section_builtin_names();
+    for (size_t i = 0; names[i]; i++) {
+        g_autoptr(Space) space = load(names[i]);
         g_autoptr(Points) points = space_enumerate(space, shapes[i], SIZE_MAX);
         assert_true(points->count >= 200);
 
@@ -70,7 +71,7 @@ TEST(a_table_is_labelled_with_the_device_that_was_measured)
     g_autoptr(Space) space = load("smm-stack-f32-sm120");
     const char *fingerprints[] = {"device: X\ncompute capability: 8.6\nSMs: 4\n", ""};
     for (size_t i = 0; i < G_N_ELEMENTS(fingerprints); i++) {
-        g_auto(GStrv) labels = smm_table_labels(space, fingerprints[i]);
+        g_auto(GStrv) labels = section_table_labels(space, fingerprints[i]);
         g_autofree char *joined = g_strjoinv(" ", labels);
         g_autofree char *wanted =
             g_strconcat("table_version 1 operation stack precision f32 compute_capability ",
@@ -81,9 +82,9 @@ TEST(a_table_is_labelled_with_the_device_that_was_measured)
 
 TEST(other_names_are_no_built_in_space)
 {
-    assert_null(builtin_space("smm-stack-f16"));
-    assert_null(builtin_space("smm-stack-f64.yaml"));
-    assert_null(builtin_space("smm-stack-f64-sm9"));
+    assert_null(section_builtin("smm-stack-f16"));
+    assert_null(section_builtin("smm-stack-f64.yaml"));
+    assert_null(section_builtin("smm-stack-f64-sm9"));
 }
 
 int main(void)

@@ -229,6 +229,44 @@ TEST(a_point_reads_back_from_its_text)
         assert_false(space_parse_point(space, wrong[i], point, given, NULL));
 }
 
+TEST(unit_steps_are_added_to_continuous_ranges_alone)
+{
+    g_autofree char *text = space_text_with_unit_steps(
+        "# gr\u00f6\u00dfe 0.5..2.0\r\nparameters:\r\n  a: &r 0.5..2.0 # x\r\n  b: *r\r\n"
+        "  c: [1..2, 3.0..5, '0.5..1.5', 0.1..0.2 step 0.1]\r\n");
+    g_autoptr(Space) space = parse(text, NULL);
+    assert_int_equal(space_count(space, NULL), 2 * 2 * 8);
+    assert_true(space->parameters[1].levels->values[1] == 1.5);
+}
+
+TEST(the_default_point_is_completed_to_a_valid_one)
+{
+    g_autoptr(Space) space = parse("parameters: {a: {levels: 1..9, default: 7}, b: 1..9,\n"
+                                   "  c: {levels: [4, 5], if: a > 8}}\nconstraints: [b > a]",
+                                   NULL);
+    Value point[3];
+    assert_true(space_default(space, NULL, point));
+    assert_true(point[0] == 7 && point[1] == 8 && point[2] == 4);
+    point[2] = 5;
+    space_settle(space, point);
+    assert_true(point[2] == 4);
+}
+
+TEST(limits_come_apart_into_inequalities)
+{
+    g_autoptr(Space) space = parse("parameters: {x: 1..9}\nobjective: {minimize: [t, x * e],\n"
+                                   "  subject_to: [1 < e <= x and bad == 0, t >= 2]}",
+                                   NULL);
+    double objectives[2];
+    Inequality got[4], want[] = {{1, 3, true}, {3, 5, false}, {1, 0, false}, {2, 7, false}};
+    assert_int_equal(space->n_inequalities, 4);
+    space_evaluate(space, (Value[]){5}, (double[]){7, 3, 1}, objectives, got);
+    assert_true(objectives[0] == 7 && objectives[1] == 15);
+    for (size_t i = 0; i < 4; i++)
+        assert_true(got[i].lesser == want[i].lesser && got[i].greater == want[i].greater &&
+                    got[i].strict == want[i].strict);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +280,9 @@ int main(void)
         cmocka_unit_test(listed_points_are_the_valid_ones),
         cmocka_unit_test(listed_problems_get_every_configuration),
         cmocka_unit_test(a_point_reads_back_from_its_text),
+        cmocka_unit_test(unit_steps_are_added_to_continuous_ranges_alone),
+        cmocka_unit_test(the_default_point_is_completed_to_a_valid_one),
+        cmocka_unit_test(limits_come_apart_into_inequalities),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,29 +1,7 @@
 #!/usr/bin/env bats
 # Space files, through the command line.
 load ../support/common
-
-# write LINE...: space.yaml
-write() {
-    printf '%s\n' "$@" >space.yaml
-}
-
-valid() {
-    gpudse space "${1:-space.yaml}" --format=json | sed -n 's/^ *"valid": \(.*\),$/\1/p'
-}
-
-# received LEVELS [LINE]: what a command is given for each level of x, sorted.
-received() {
-    rm -f study.db seen
-    write "parameters: {x: $1}" "command: {run: 'echo {{x}} >>$PWD/seen'}" "${2:-}"
-    gpudse sample study.db space.yaml --design=full >/dev/null && gpudse measure study.db >/dev/null
-    LC_ALL=C sort seen | xargs
-}
-
-# refuses PART LINE...
-refuses() {
-    write "${@:2}"
-    refused 1 "$1" space space.yaml
-}
+load helpers
 
 @test "a decimal range has exact levels, and the command receives them so" {
     [ "$(received '0.1..0.7 step 0.1')" = '0.1 0.2 0.3 0.4 0.5 0.6 0.7' ]
@@ -55,7 +33,7 @@ refuses() {
 
 @test "mistyped levels do not become categories" {
     for levels in '1-8' '1...8' '1, 2, 4' '[1 2 4]' '[1; 2]' '[2**4]' '1..8 by 2' '1..' 8..1 \
-        '1..8 step 0' 0.1..0.7 '[2**i for i in range(3)]' '[]' '' '[[1]]' '1 to 8' '[(1, 2)]'; do
+        '1..8 step 0' '0.1..0.7 step 1' '[2**i for i in range(3)]' '[]' '' '[[1]]' '1 to 8' '[(1, 2)]'; do
         refuses space.yaml:2: 'parameters:' "  x: $levels"
     done
 }
@@ -110,7 +88,7 @@ refuses() {
     run -0 gpudse space space.yaml
     contains "$output" 'minimize the geometric mean of time * x'
     refuses "needs 'problem'" 'parameters: {x: 1}' 'objective: {minimize: t, aggregate: geomean}'
-    refuses 'either' 'parameters: {x: 1}' 'objective: {minimize: t, maximize: t}'
+    refuses 'given twice' 'parameters: {x: 1}' 'objective: {minimize: t, maximize: t}'
 }
 
 @test "a space file as Windows saves it, in JSON or gzipped reads the same" {
@@ -131,7 +109,7 @@ refuses() {
 }
 
 @test "input past a limit is refused" {
-    refuses 'more than 2097152 levels' 'parameters: {x: 1..1e12}'
+    refuses 'more than 2097152 levels' 'parameters: {x: 1..1e12 step 1}'
     refuses 'nested more than 32' "parameters: $(printf '[%.0s' {1..100})"
     lines=('a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]')
     for i in {1..12}; do

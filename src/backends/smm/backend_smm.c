@@ -3,6 +3,7 @@
 
 #include "backends/cuda/absent.h"
 #include "backends/kernel/settings.h"
+#include "backends/smm/builtin.h"
 #include "backends/smm/smm_section.h"
 
 static bool read_section(const Space *space, SmmSection *section, TimingSettings *timing,
@@ -176,4 +177,4 @@ static void run(void *state, const Value *point, void *built, Outcome *outcome)
 
 #endif
 
-const Backend backend_smm = {.name = "smm", .check = check, GPU_BACKEND_CALLS};
+const Backend backend_smm = {.name = "smm", .check = check, .hooks = &smm_hooks, GPU_BACKEND_CALLS};

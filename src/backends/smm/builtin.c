@@ -6,7 +6,7 @@
 enum { EVERY_SIZE_UP_TO = 45 };
 static const char larger_sizes[] = "48, 55, 64, 72, 76, 80";
 
-const char *const *builtin_names(void)
+static const char *const *builtin_names(void)
 {
     static const char *const names[] = {"smm-stack-f64", "smm-stack-f32", "smm-batched-f64",
                                         "smm-batched-f32", NULL};
@@ -35,7 +35,7 @@ static void append_parameter(GString *text, const SmmParameter *parameter)
     g_string_append(text, "]\n");
 }
 
-char *builtin_space(const char *name)
+static char *builtin_space(const char *name)
 {
     g_autoptr(GRegex) pattern =
         g_regex_new("^smm-(stack|batched)-(f64|f32)(?:-sm([7-9]|1[0-9])([0-9]))?$",
@@ -78,7 +78,7 @@ static void free_rules(SpaceRules *rules)
     g_free(rules);
 }
 
-SpaceRules *smm_rules(const Space *space, GError **error)
+static SpaceRules *smm_rules(const Space *space, GError **error)
 {
     SmmSection section;
     if (!smm_section_read(space, &section, error))
@@ -90,10 +90,10 @@ SpaceRules *smm_rules(const Space *space, GError **error)
     return &self->rules;
 }
 
-char **smm_table_labels(const Space *space, const char *fingerprint)
+static char **smm_table_labels(const Space *space, const char *fingerprint)
 {
     SmmSection section;
-    if (g_strcmp0(space->backend, "smm") != 0 || !smm_section_read(space, &section, NULL))
+    if (!smm_section_read(space, &section, NULL))
         return g_new0(char *, 1);
 
     /* Imported runs name no device, so the space has to be taken at its word. */
@@ -113,3 +113,8 @@ char **smm_table_labels(const Space *space, const char *fingerprint)
                             NULL};
     return g_strdupv((char **)labels);
 }
+
+const SectionHooks smm_hooks = {.rules = smm_rules,
+                                .builtin_names = builtin_names,
+                                .builtin = builtin_space,
+                                .table_labels = smm_table_labels};

@@ -259,13 +259,6 @@ Points *table_problems(const Space *space, GError **error)
     return problems;
 }
 
-static bool is_deterministic(const Space *space)
-{
-    bool stated = false;
-    node_read_bool(space->settings, "deterministic", &stated, NULL);
-    return stated || g_strcmp0(space->backend, "replay") == 0;
-}
-
 /* Say how many of PROBLEMS have no row. */
 static void report_gaps(const ParameterTable *table, const Space *space, const Points *problems)
 {
@@ -338,7 +331,7 @@ ParameterTable *table_of_study(Study *study, const TableQuery *query, GError **e
                        NULL,
                        panel ? all : NULL,
                        panel,
-                       is_deterministic(space) && !(observations->ranking->noise > 0),
+                       space->deterministic && !(observations->ranking->noise > 0),
                        MAX(query->top, 1)};
     ParameterTable *table = build(&builder, problems, query->seed);
     if (table->points->count) {

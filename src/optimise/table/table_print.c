@@ -1,6 +1,6 @@
 #include "optimise/table/table.h"
 
-#include "backends/smm/builtin.h"
+#include "space/section.h"
 
 /* The columns "source", "predicted", "lower" and "upper" follow the parameters, and then a constant
  * column for each name and value in the NULL-terminated LABELS. */
@@ -33,7 +33,7 @@ bool table_print_study(Study *study, const TableQuery *query, Format format, GEr
     g_autoptr(ParameterTable) table = table_of_study(study, query, error);
     if (!table)
         return false;
-    g_auto(GStrv) labels = smm_table_labels(study_space(study), study_fingerprint(study));
+    g_auto(GStrv) labels = section_table_labels(study_space(study), study_fingerprint(study));
     table_print(table, study_space(study), labels, format, stdout);
     return true;
 }

@@ -1,19 +1,10 @@
-/* The fuzzers link the readers alone, with no built-in spaces. */
-#include "backends/smm/builtin.h"
+/* The fuzzers are built without the back ends. */
+#include "space/section.h"
 
-char *builtin_space(const char *name G_GNUC_UNUSED)
+bool section_at(size_t index, Section *section)
 {
-    return NULL;
-}
-
-const char *const *builtin_names(void)
-{
-    static const char *const none[] = {NULL};
-    return none;
-}
-
-SpaceRules *smm_rules(const Space *space G_GNUC_UNUSED, GError **error)
-{
-    error_fail(error, "no rules");
-    return NULL;
+    static const Section sections[] = {{"command", false, NULL}, {"replay", true, NULL}};
+    if (index < G_N_ELEMENTS(sections))
+        *section = sections[index];
+    return index < G_N_ELEMENTS(sections);
 }
