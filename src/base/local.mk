@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
 	%D%/error.c \
 	%D%/error.h \
+	%D%/metric.c \
+	%D%/metric.h \
 	%D%/output.c \
 	%D%/output.h \
 	%D%/points.c \

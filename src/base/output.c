@@ -10,7 +10,14 @@ struct Printer {
     size_t cells;     /* printed so far */
     GPtrArray *table; /* an aligned table's cells, held until their widths are known */
     GArray *textual;  /* per column: whether it is aligned left */
+    GArray *flags;    /* per column: whether its texts are booleans */
 };
+
+static bool spells_boolean(Value value)
+{
+    return value_is_text(value) && (g_ascii_strcasecmp(VALUE_STR(value), "true") == 0 ||
+                                    g_ascii_strcasecmp(VALUE_STR(value), "false") == 0);
+}
 
 static void write_json_text(FILE *stream, const char *text)
 {
@@ -41,7 +48,8 @@ static void write_csv_text(FILE *stream, const char *text)
     g_autofree char *guarded = csv_needs_guard(text) ? g_strconcat("'", text, NULL) : NULL;
     const char *cell = guarded ? guarded : text;
     size_t length = strlen(cell);
-    if (strpbrk(cell, ",;\t\"\r\n") || (length && (cell[0] == ' ' || cell[length - 1] == ' ')))
+    if (strpbrk(cell, ",;\t\"\r\n") ||
+        (length && (cell[0] == ' ' || cell[0] == '#' || cell[length - 1] == ' ')))
         csv_fwrite(stream, cell, length);
     else
         fputs(cell, stream);
@@ -55,6 +63,7 @@ Printer *printer_new(FILE *stream, Format format)
     printer->columns = g_ptr_array_new_with_free_func(g_free);
     printer->table = g_ptr_array_new_with_free_func(g_free);
     printer->textual = g_array_new(false, true, sizeof(bool));
+    printer->flags = g_array_new(false, true, sizeof(bool));
     return printer;
 }
 
@@ -68,6 +77,13 @@ void printer_column(Printer *printer, const char *name)
     g_ptr_array_add(printer->columns, g_strdup(name));
     g_ptr_array_add(printer->table, g_strdup(name));
     g_array_set_size(printer->textual, printer->columns->len);
+    g_array_set_size(printer->flags, printer->columns->len);
+}
+
+void printer_level_column(Printer *printer, const char *name, const Value *levels, size_t count)
+{
+    printer_column(printer, name);
+    g_array_index(printer->flags, bool, printer->flags->len - 1) = values_are_flags(levels, count);
 }
 
 Printer *printer_with_columns(Format format, const char *const *columns)
@@ -117,6 +133,12 @@ void printer_value(Printer *printer, Value value)
 {
     ValueBuffer buffer;
     bool is_text = value_is_text(value);
+    if (printer->format == FORMAT_JSON && value_truth(value) >= 0 &&
+        (spells_boolean(value) ||
+         g_array_index(printer->flags, bool, printer->cells % printer->flags->len))) {
+        print_cell(printer, value_truth(value) ? "true" : "false", true);
+        return;
+    }
     print_cell(printer, is_text || isfinite(value) ? value_format(value, &buffer) : NULL, !is_text);
 }
 
@@ -171,6 +193,7 @@ void printer_finish(Printer *printer)
     g_ptr_array_unref(printer->columns);
     g_ptr_array_unref(printer->table);
     g_array_unref(printer->textual);
+    g_array_unref(printer->flags);
     g_free(printer);
 }
 
@@ -233,12 +256,24 @@ void json_text(Json *json, const char *key, const char *text)
 
 void json_value(Json *json, const char *key, Value value)
 {
+    if (spells_boolean(value)) {
+        json_bool(json, key, value_truth(value));
+        return;
+    }
     if (value_is_text(value)) {
         json_text(json, key, VALUE_STR(value));
         return;
     }
     begin_member(json, key);
     fputs(isfinite(value) ? VALUE_STR(value) : "null", json->stream);
+}
+
+void json_level(Json *json, const char *key, Value value, const Value *levels, size_t count)
+{
+    if (value_truth(value) >= 0 && values_are_flags(levels, count))
+        json_bool(json, key, value_truth(value));
+    else
+        json_value(json, key, value);
 }
 
 void json_bool(Json *json, const char *key, bool truth)

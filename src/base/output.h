@@ -18,6 +18,10 @@ Printer *printer_with_columns(Format format, const char *const *columns);
 /* Name every column before the first cell. */
 void printer_column(Printer *printer, const char *name);
 
+/* A column for a parameter with COUNT LEVELS. In JSON the texts true and false are booleans
+ * anywhere, and here so are the levels of a parameter such as [off, on]. */
+void printer_level_column(Printer *printer, const char *name, const Value *levels, size_t count);
+
 /* Cells fill the rows from left to right. NaN and NULL are empty cells, or null. */
 void printer_text(Printer *printer, const char *text);
 void printer_value(Printer *printer, Value value); /* exact in every format */
@@ -44,4 +48,6 @@ void json_begin_array(Json *json, const char *key);
 void json_end_array(Json *json);
 void json_text(Json *json, const char *key, const char *text); /* NULL is null */
 void json_value(Json *json, const char *key, Value value);     /* not finite is null */
+/* As json_value(), for one of a parameter's COUNT LEVELS; see printer_level_column(). */
+void json_level(Json *json, const char *key, Value value, const Value *levels, size_t count);
 void json_bool(Json *json, const char *key, bool truth);

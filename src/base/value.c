@@ -116,6 +116,24 @@ const char *value_format(Value value, ValueBuffer *buffer)
     return buffer->text;
 }
 
+int value_truth(Value value)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+    const char *text = value_is_text(value) ? VALUE_STR(value) : "";
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(text, words[i]) == 0)
+            return (int)i % 2;
+    return -1;
+}
+
+bool values_are_flags(const Value *values, size_t count)
+{
+    if (count == 1)
+        return value_truth(values[0]) >= 0;
+    return count == 2 && value_truth(values[0]) >= 0 &&
+           value_truth(values[1]) == !value_truth(values[0]);
+}
+
 int value_compare(Value a, Value b)
 {
     if (value_is_text(a) && value_is_text(b))

@@ -46,5 +46,11 @@ Value value_parse(const char *text);
 const char *value_format(Value value, ValueBuffer *buffer);
 #define VALUE_STR(value) value_format((value), &(ValueBuffer){{0}})
 
+/* 1 for the texts true, yes and on, 0 for false, no and off, in any letter case; otherwise -1. */
+int value_truth(Value value);
+
+/* Whether all COUNT VALUES are such texts, and no two mean the same. */
+bool values_are_flags(const Value *values, size_t count);
+
 /* Numbers ascending, then texts by their bytes. */
 int value_compare(Value a, Value b);

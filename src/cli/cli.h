@@ -7,10 +7,12 @@
 
 /* Sets of options that several commands take. */
 typedef enum {
-    TAKES_FORMAT = 1,  /* --format */
-    TAKES_SEED = 2,    /* --seed */
-    TAKES_COLUMNS = 4, /* --response, --parameters, --problem, --maximize */
-    TAKES_MEASURE = 8  /* --jobs, --devices, --launcher, --workers, --counters, --retry */
+    TAKES_FORMAT = 1,    /* --format */
+    TAKES_SEED = 2,      /* --seed */
+    TAKES_COLUMNS = 4,   /* --response, --parameters and others that describe a table */
+    TAKES_MEASURE = 8,   /* --jobs, --devices and others about measuring */
+    TAKES_REVISION = 16, /* --revision */
+    TAKES_KEEP_RUNS = 32 /* --keep-runs, which TAKES_MEASURE includes */
 } SharedOptions;
 
 typedef struct {
@@ -18,6 +20,9 @@ typedef struct {
     Format format;
     bool own_format; /* --format named the command's own */
     uint64_t seed;
+    int revision; /* 0 for the current one */
+    bool keep_runs;
+    int kept_revision; /* as in study_keep_runs() */
     Columns columns;
     MeasureOptions measure;
 } Invocation;
@@ -41,6 +46,12 @@ bool cli_run(const Command *command, char **words, GError **error);
 
 /* Open STUDY for writing, from the arguments "STUDY [SPACE]". */
 Study *cli_open_study(const Invocation *invocation, GError **error);
+
+/* Pass the options that concern an open STUDY on to it. */
+void cli_study_options(const Invocation *invocation, Study *study);
+
+/* Open the study PATH for reading, at the revision that --revision names. */
+Study *cli_read_study(const Invocation *invocation, const char *path, GError **error);
 
 /* Read the text of OPTION as a whole number from MIN to MAX. NULL leaves *OUT as it is. */
 bool cli_count(const char *option, const char *text, size_t min, size_t max, size_t *out,

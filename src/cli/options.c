@@ -8,7 +8,7 @@ enum { MOST_WORKERS = 4096 };
 /* The shared options as they were typed. */
 static struct {
     gboolean help;
-    char *format, *seed, *jobs, *workers;
+    char *format, *seed, *jobs, *workers, *revision, *keep_runs;
     Invocation invocation;
 } given;
 
@@ -20,18 +20,44 @@ static gboolean take_counters(const char *name G_GNUC_UNUSED, const char *list,
     return true;
 }
 
+static gboolean take_keep_runs(const char *name G_GNUC_UNUSED, const char *revision,
+                               void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    g_free(given.keep_runs);
+    given.keep_runs = revision && *revision ? g_strdup(revision) : NULL;
+    given.invocation.keep_runs = true;
+    return true;
+}
+
+static gboolean take_maximize(const char *name G_GNUC_UNUSED, const char *list,
+                              void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    g_free(given.invocation.columns.maximized);
+    given.invocation.columns.maximized = list && *list ? g_strdup(list) : NULL;
+    given.invocation.columns.maximize = true;
+    return true;
+}
+
+#define OPTIONAL_TEXT G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK
 #define COLUMNS given.invocation.columns
 #define MEASURE given.invocation.measure
 
 static const struct {
-    SharedOptions set;
+    unsigned set;
     GOptionEntry entry;
 } shared[] = {
     {TAKES_COLUMNS,
      {"response", 0, 0, G_OPTION_ARG_FILENAME, &COLUMNS.response,
-      "a table's response column (default: the last)", "NAME"}},
+      "a table's response column, or several (default: the last)", "LIST"}},
     {TAKES_COLUMNS,
-     {"maximize", 0, 0, G_OPTION_ARG_NONE, &COLUMNS.maximize, "a larger response is better", NULL}},
+     {"maximize", 0, OPTIONAL_TEXT, take_maximize, "a larger response is better; or these are",
+      "LIST"}},
+    {TAKES_COLUMNS,
+     {"minimize", 0, 0, G_OPTION_ARG_NONE, &COLUMNS.minimize, "a smaller response is better",
+      NULL}},
+    {TAKES_COLUMNS,
+     {"subject-to", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &COLUMNS.limits,
+      "a limit on a table's metrics, such as 'error < 1e-3'", "EXPR"}},
     {TAKES_COLUMNS,
      {"parameters", 0, 0, G_OPTION_ARG_FILENAME, &COLUMNS.parameters,
       "a table's parameter columns (default: left of the response)", "LIST"}},
@@ -51,10 +77,15 @@ static const struct {
      {"workers", 0, 0, G_OPTION_ARG_FILENAME, &given.workers,
       "workers to start (default: one per device)", "N"}},
     {TAKES_MEASURE,
-     {"counters", 0, G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
-      take_counters, "also store hardware counters", "LIST"}},
+     {"counters", 0, OPTIONAL_TEXT, take_counters, "also store hardware counters", "LIST"}},
     {TAKES_MEASURE,
      {"retry", 0, 0, G_OPTION_ARG_NONE, &MEASURE.retry, "measure failed points again", NULL}},
+    {TAKES_MEASURE | TAKES_KEEP_RUNS,
+     {"keep-runs", 0, OPTIONAL_TEXT, take_keep_runs,
+      "what changed affects no result: go on with this revision", "REVISION"}},
+    {TAKES_REVISION,
+     {"revision", 0, 0, G_OPTION_ARG_FILENAME, &given.revision,
+      "use this revision's runs (default: the current one's)", "N"}},
     {TAKES_SEED,
      {"seed", 0, 0, G_OPTION_ARG_FILENAME, &given.seed, "fixes every random choice (default: 0)",
       "S"}},
@@ -101,12 +132,26 @@ static void print_help(const Command *command, const GOptionEntry *entries)
                command->example, command->name);
 }
 
+/* GLib takes "-j 2", but not "-j2". */
+static bool spell_out(char **word, const GOptionEntry *entries)
+{
+    const char *text = *word;
+    for (const GOptionEntry *entry = entries; text[0] == '-' && entry->long_name; entry++)
+        if (entry->short_name && entry->short_name == text[1] && text[2] &&
+            entry->arg != G_OPTION_ARG_NONE) {
+            *word = g_strdup_printf("--%s=%s", entry->long_name, text + 2 + (text[2] == '='));
+            g_free((char *)text);
+            break;
+        }
+    return true;
+}
+
 /* Refuse an unknown long option with a suggestion. Give "--name" its "=" where the value is
  * optional, or GLib would take the next argument for the value. */
 static bool prepare_word(char **word, const GOptionEntry *entries, GError **error)
 {
     if (!g_str_has_prefix(*word, "--"))
-        return true;
+        return spell_out(word, entries);
     g_autofree char *name = g_strndup(*word, strcspn(*word, "="));
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
@@ -160,14 +205,18 @@ static bool read_shared(const Command *command, Invocation *invocation, GError *
     const char *const formats[] = {"table", "csv", "json", command->own_format, NULL};
     const char *usual = formats[isatty(STDOUT_FILENO) ? FORMAT_TABLE : FORMAT_CSV];
     int format = cli_choice("--format", given.format ? given.format : usual, formats, error);
-    size_t seed = 0, jobs = 0, workers = 0;
+    size_t seed = 0, jobs = 0, workers = 0, revision = 0, kept = 0;
     if (format < 0 || !cli_count("--seed", given.seed, 0, SIZE_MAX, &seed, error) ||
         !cli_count("--jobs", given.jobs, 1, MOST_WORKERS, &jobs, error) ||
+        !cli_count("--revision", given.revision, 1, INT_MAX, &revision, error) ||
+        !cli_count("--keep-runs", given.keep_runs, 1, INT_MAX, &kept, error) ||
         !cli_count("--workers", given.workers, 1, MOST_WORKERS, &workers, error))
         return false;
     invocation->own_format = format > FORMAT_JSON;
     invocation->format = invocation->own_format ? FORMAT_CSV : (Format)format;
     invocation->seed = invocation->measure.seed = seed;
+    invocation->revision = (int)revision;
+    invocation->kept_revision = (int)kept;
     invocation->measure.jobs = (int)jobs;
     invocation->measure.workers = (int)workers;
     return true;
@@ -195,6 +244,20 @@ bool cli_run(const Command *command, char **words, GError **error)
     given.invocation.arguments = (char **)arguments->pdata;
     return check_arguments(command, given.invocation.arguments, error) &&
            read_shared(command, &given.invocation, error) && command->run(&given.invocation, error);
+}
+
+void cli_study_options(const Invocation *invocation, Study *study)
+{
+    if (invocation->keep_runs)
+        study_keep_runs(study, invocation->kept_revision);
+}
+
+Study *cli_read_study(const Invocation *invocation, const char *path, GError **error)
+{
+    g_autoptr(Study) study = study_open(path, STUDY_READ, error);
+    return study && study_select_revision(study, invocation->revision, error)
+               ? g_steal_pointer(&study)
+               : NULL;
 }
 
 bool cli_count(const char *option, const char *text, size_t min, size_t max, size_t *out,
@@ -226,6 +289,7 @@ Printer *cli_point_printer(const Invocation *invocation, const Space *space)
 {
     Printer *printer = printer_new(stdout, invocation->format);
     for (size_t i = 0; i < space->n_parameters; i++)
-        printer_column(printer, space->names[i]);
+        printer_level_column(printer, space->names[i], space->parameters[i].levels->values,
+                             space->parameters[i].levels->count);
     return printer;
 }

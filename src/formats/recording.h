@@ -6,11 +6,19 @@
 
 /* Which columns are what. All zero means the defaults. */
 typedef struct {
-    char *response;
+    char *response;   /* comma-separated */
     char *parameters; /* comma-separated */
     char *problem;    /* comma-separated */
-    gboolean maximize;
+    gboolean maximize, minimize;
+    char *maximized; /* comma-separated, if MAXIMIZE holds for only some of the responses */
+    char **limits;   /* NULL-terminated expressions */
 } Columns;
+
+static inline bool columns_given(const Columns *columns)
+{
+    return columns->response || columns->parameters || columns->problem || columns->maximize ||
+           columns->minimize || columns->limits;
+}
 
 typedef struct {
     char **parameters; /* NULL-terminated, problem parameters first */

@@ -1,7 +1,7 @@
 /* Writing results in the T4 format that autotuners share. */
 #pragma once
 
-#include "study/study.h"
+#include "dataset/runs.h"
 
 #include <stdio.h>
 

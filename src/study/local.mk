@@ -1,9 +1,13 @@
 libcore_a_SOURCES += \
 	%D%/add_run.c \
 	%D%/copies.c \
+	%D%/fingerprint_lines.c \
+	%D%/fingerprint_lines.h \
 	%D%/import.c \
 	%D%/import.h \
 	%D%/internal.h \
+	%D%/location.c \
+	%D%/notes.c \
 	%D%/queue.c \
 	%D%/revisions.c \
 	%D%/runs.c \
@@ -12,4 +16,6 @@ libcore_a_SOURCES += \
 	%D%/stored_model.c \
 	%D%/stored_space.c \
 	%D%/study.c \
-	%D%/study.h
+	%D%/study.h \
+	%D%/validity.c \
+	%D%/validity.h

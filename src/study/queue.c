@@ -7,12 +7,13 @@ typedef struct {
     bool last_failed;
 } Tally;
 
-static Tally *tally_runs(const Study *study)
+/* With ROOM for that many new points. */
+static Tally *tally_runs(const Study *study, size_t room)
 {
-    Tally *tallies = g_new0(Tally, study->points->count + 1);
+    Tally *tallies = g_new0(Tally, study->points->count + room + 1);
     for (size_t i = 0; i < study->run_rows->len; i++) {
         const RunRow *run = run_row(study, i);
-        if (run->revision == study->revision)
+        if (run->revision == study->revision && !run->dropped && !run->incomplete)
             tallies[run->point] = (Tally){tallies[run->point].runs + 1, run->status != RUN_OK};
     }
     return tallies;
@@ -37,7 +38,7 @@ static bool prepare_insert(Study *study, GError **error)
     return study->insert_point != NULL;
 }
 
-ssize_t queue_point_row(Study *study, const Value *point, const char *origin, int wanted,
+ssize_t queue_point_row(Study *study, const Value *point, const char *origin, PointRow wish,
                         GError **error)
 {
     size_t row = points_intern(study->points, point);
@@ -46,7 +47,8 @@ ssize_t queue_point_row(Study *study, const Value *point, const char *origin, in
     if (!study->insert_point && !prepare_insert(study, error))
         return -1;
     sqlite3_stmt *insert = study->insert_point;
-    PointRow added = {0, study->revision, wanted, !space_valid(study->space, point)};
+    PointRow added = {0, wish.revision, wish.wanted,
+                      wish.retired || !space_valid(study->space, point)};
     sqlite3_bind_text(insert, 1, origin, -1, SQLITE_STATIC);
     sqlite3_bind_int(insert, 2, added.revision);
     sqlite3_bind_int(insert, 3, added.wanted);
@@ -73,25 +75,44 @@ static bool want_runs(Study *study, size_t row, int wanted, GError **error)
     return sql_run(study, update, error);
 }
 
-/* Ask for a first run of each point or, if AGAIN, for one more. Returns the points so queued. */
-static Points *enqueue(Study *study, const Points *points, const char *origin, bool again,
+typedef enum {
+    ASK_FIRST,    /* a first run */
+    ASK_ANOTHER,  /* one more than it has or is owed */
+    ASK_AT_LEAST, /* one more than it has, which may be owed already */
+} Ask;
+
+/* A point that the user names is wanted, even if it is off the levels. */
+static bool restore_point(Study *study, size_t row, GError **error)
+{
+    PointRow *point = point_row(study, row);
+    if (!point->retired || !space_valid(study->space, points_row(study->points, row)))
+        return true;
+    point->retired = false;
+    return sql_exec(study, error, "UPDATE points SET retired = 0 WHERE id = %lld",
+                    (long long)point->id);
+}
+
+/* Returns the points that were queued. */
+static Points *enqueue(Study *study, const Points *points, const char *origin, Ask ask,
                        GError **error)
 {
     if (!study_begin(study, error) || !copies_update_runs(study, error))
         return NULL;
-    size_t tallied = study->points->count;
-    g_autofree Tally *tallies = tally_runs(study);
+    g_autofree Tally *tallies = tally_runs(study, points->count);
     g_autoptr(Points) queued = points_new(points->width);
     for (size_t i = 0; i < points->count; i++) {
         size_t known = study->points->count;
-        ssize_t row = queue_point_row(study, points_row(points, i), origin, 1, error);
+        PointRow wish = {.revision = study->revision, .wanted = 1};
+        ssize_t row = queue_point_row(study, points_row(points, i), origin, wish, error);
         if (row < 0)
             return NULL;
+        tallies[row].runs += ask == ASK_AT_LEAST;
         if ((size_t)row < known) {
-            int had = MAX(runs_wanted(study, row), (size_t)row < tallied ? tallies[row].runs : 0);
-            if (had && !again)
+            int had = MAX(runs_wanted(study, row), tallies[row].runs);
+            if (had && ask == ASK_FIRST)
                 continue;
-            if (!want_runs(study, row, had + 1, error))
+            if (!want_runs(study, row, had + (ask != ASK_AT_LEAST), error) ||
+                (ask == ASK_AT_LEAST && !restore_point(study, row, error)))
                 return NULL;
         }
         points_append(queued, points_row(points, i));
@@ -101,20 +122,35 @@ static Points *enqueue(Study *study, const Points *points, const char *origin, b
 
 Points *study_add_points(Study *study, const Points *points, const char *origin, GError **error)
 {
-    return enqueue(study, points, origin, false, error);
+    return enqueue(study, points, origin, ASK_FIRST, error);
 }
 
 bool study_repeat_points(Study *study, const Points *points, const char *origin, GError **error)
 {
-    g_autoptr(Points) queued = enqueue(study, points, origin, true, error);
+    g_autoptr(Points) queued = enqueue(study, points, origin, ASK_ANOTHER, error);
     return queued != NULL;
+}
+
+bool study_request_points(Study *study, const Points *points, const char *origin, GError **error)
+{
+    g_autoptr(Points) queued = enqueue(study, points, origin, ASK_AT_LEAST, error);
+    return queued != NULL;
+}
+
+bool queue_settle(Study *study, const Value *point, GError **error)
+{
+    if (!study_begin(study, error) || !copies_update_runs(study, error))
+        return false;
+    ssize_t row = points_find(study->points, point);
+    g_autofree Tally *tallies = tally_runs(study, 0);
+    return (row < 0 || want_runs(study, row, tallies[row].runs, error)) &&
+           study_commit(study, error);
 }
 
 bool study_carry_points(Study *study, GError **error)
 {
     copies_drop(study);
-    return sql_exec(study, error,
-                    "UPDATE points SET revision = %d, wanted = max(wanted, 1) WHERE revision <> %d",
+    return sql_exec(study, error, "UPDATE points SET revision = %d WHERE revision <> %d AND wanted",
                     study->revision, study->revision);
 }
 
@@ -123,7 +159,7 @@ static Tally *read_tallies(Study *study, GError **error)
     if (!sql_begin_reading(study, error) || !copies_update_runs(study, error) ||
         !study_commit(study, error))
         return NULL;
-    return tally_runs(study);
+    return tally_runs(study, 0);
 }
 
 Points *study_points(Study *study, GError **error)

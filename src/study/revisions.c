@@ -1,18 +1,36 @@
-/* Revisions keep apart the runs of different kernels, compilers and devices. */
+/* Revisions keep apart the runs of different kernels, compilers and devices. Each remembers the
+ * digests of the fingerprints that it has had, by which an export finds it, and the text of those
+ * from before a harmless edit, so that undoing the edit returns to it. */
+#include "study/fingerprint_lines.h"
 #include "study/internal.h"
+
+static const char *column_text(sqlite3_stmt *query, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(query, column);
+    return text ? text : "";
+}
 
 bool revision_load(Study *study, GError **error)
 {
     sqlite3_stmt *query =
-        sql_cached(study, "SELECT id, fingerprint FROM revisions WHERE current", error);
+        sql_cached(study,
+                   "SELECT id, fingerprint, leeway FROM revisions WHERE iif(?1, id = ?1, current) "
+                   "AND fingerprint NOT LIKE 'merged into: %'",
+                   error);
     if (!query)
         return false;
+    sqlite3_bind_int(query, 1, study->selected);
     if (!sql_next(query))
         return sql_end(study, query, error) &&
-               error_fail(error, "%s is damaged: it has no current revision", study->path);
+               (study->selected
+                    ? error_fail(error,
+                                 "%s has no revision %d; 'gpudse status --revisions' lists them",
+                                 study->path, study->selected)
+                    : error_fail(error, "%s is damaged: it has no current revision", study->path));
     study->revision = sqlite3_column_int(query, 0);
     g_free(study->fingerprint);
-    study->fingerprint = sql_column_text(query, 1);
+    study->fingerprint = g_strdup(column_text(query, 1));
+    study->leeway = (Leeway)sqlite3_column_int(query, 2);
     return sql_end(study, query, error);
 }
 
@@ -26,104 +44,219 @@ const char *study_fingerprint(const Study *study)
     return study->fingerprint;
 }
 
-/* The line of LINES that is about the same thing as LINE, or NULL. */
-static const char *same_subject(char **lines, const char *line)
+bool study_select_revision(Study *study, int revision, GError **error)
 {
-    size_t length = strcspn(line, ":") + 1;
-    for (; *lines; lines++)
-        if (strncmp(*lines, line, length) == 0)
-            return *lines;
-    return NULL;
+    study->selected = revision;
+    return revision_load(study, error);
 }
 
-/* A metric that OTHERS do not mention was added or removed, which changes no result. */
-static bool is_lone_metric(const char *line, char **others)
+void study_keep_runs(Study *study, int revision)
 {
-    return g_str_has_prefix(line, "metric ") && !same_subject(others, line);
+    study->keep_runs = true;
+    study->kept_revision = revision;
 }
 
-/* Add to WHAT the subjects of the LINES that OTHERS lack. */
-static void add_differences(GPtrArray *what, char **lines, char **others)
+static void revision_clear(void *data)
 {
-    for (char **line = lines; *line; line++) {
-        if (!**line || g_strv_contains((const char *const *)others, *line) ||
-            is_lone_metric(*line, others))
-            continue;
-        g_autofree char *subject = g_strndup(*line, strcspn(*line, ":"));
-        if (!g_ptr_array_find_with_equal_func(what, subject, g_str_equal, NULL))
-            g_ptr_array_add(what, g_steal_pointer(&subject));
-    }
+    Revision *revision = data;
+    g_free(revision->device);
+    g_free(revision->digest);
+    g_free(revision->first);
+    g_free(revision->last);
 }
 
-/* What differs between two fingerprints, as a list; empty if their runs may be mixed. */
-static char *describe_change(const char *before, const char *after)
-{
-    g_auto(GStrv) old = g_strsplit(before, "\n", -1);
-    g_auto(GStrv) new = g_strsplit(after, "\n", -1);
-    g_autoptr(GPtrArray) what = g_ptr_array_new_with_free_func(g_free);
-    add_differences(what, new, old);
-    add_differences(what, old, new);
-    g_ptr_array_add(what, NULL);
-    return g_strjoinv(", ", (char **)what->pdata);
-}
-
-/* AFTER, with the metrics that only BEFORE has: its runs were measured with those. */
-static char *merge(const char *before, const char *after)
-{
-    g_auto(GStrv) old = g_strsplit(before, "\n", -1);
-    g_auto(GStrv) new = g_strsplit(after, "\n", -1);
-    GString *merged = g_string_new(after);
-    for (char **line = old; *line; line++)
-        if (is_lone_metric(*line, new))
-            g_string_append_printf(merged, "%s%s\n",
-                                   g_str_has_suffix(merged->str, "\n") ? "" : "\n", *line);
-    return g_string_free(merged, false);
-}
-
-/* Make current the revision that FINGERPRINT continues, or a new one. */
-static bool select_revision(Study *study, const char *fingerprint, GError **error)
+GArray *study_revisions(Study *study, GError **error)
 {
     sqlite3_stmt *query = sql_cached(
-        study, "SELECT id, fingerprint FROM revisions ORDER BY current DESC, id DESC", error);
+        study,
+        "SELECT id, current, fingerprint, runs, strftime('%Y-%m-%dT%H:%M:%SZ', first, "
+        "'unixepoch'), "
+        "strftime('%Y-%m-%dT%H:%M:%SZ', last, 'unixepoch') FROM revisions LEFT JOIN (SELECT "
+        "revision AS of_revision, count(*) AS runs, min(finished) AS first, max(finished) AS last "
+        "FROM runs WHERE status <> 'lost' AND NOT dropped GROUP BY revision) ON of_revision = id "
+        "WHERE fingerprint NOT LIKE 'merged into: %' ORDER BY id",
+        error);
+    if (!query)
+        return NULL;
+    g_autoptr(GArray) revisions = g_array_new(false, false, sizeof(Revision));
+    g_array_set_clear_func(revisions, revision_clear);
+    while (sql_next(query)) {
+        const char *fingerprint = column_text(query, 2);
+        Revision revision = {.id = sqlite3_column_int(query, 0),
+                             .current = sqlite3_column_int(query, 1),
+                             .device = fingerprint_device(fingerprint),
+                             .digest = fingerprint_digest(fingerprint),
+                             .runs = (size_t)sqlite3_column_int64(query, 3),
+                             .first = sql_column_text(query, 4),
+                             .last = sql_column_text(query, 5)};
+        g_array_append_val(revisions, revision);
+    }
+    return sql_end(study, query, error) ? g_steal_pointer(&revisions) : NULL;
+}
+
+bool revision_remember(Study *study, int id, const char *digest, const char *fingerprint,
+                       GError **error)
+{
+    return !digest ||
+           sql_exec(study, error,
+                    "INSERT INTO fingerprints VALUES (%d, %Q, %Q) ON CONFLICT (digest) DO UPDATE "
+                    "SET revision = excluded.revision, text = coalesce(excluded.text, text)",
+                    id, digest, fingerprint);
+}
+
+int revision_add(Study *study, const char *fingerprint, Leeway leeway, GError **error)
+{
+    return sql_exec(study, error,
+                    "INSERT INTO revisions (fingerprint, current, leeway) VALUES (%Q, 0, %d)",
+                    fingerprint, leeway)
+               ? (int)sqlite3_last_insert_rowid(study->db)
+               : 0;
+}
+
+bool revision_make_current(Study *study, int id, GError **error)
+{
+    copies_drop(study);
+    return sql_exec(study, error, "UPDATE revisions SET current = (id = %d)", id) &&
+           revision_load(study, error);
+}
+
+bool revision_merge(Study *study, int from, int into, GError **error)
+{
+    copies_drop(study);
+    const char *const tables[] = {"runs", "points", "fingerprints"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        if (!sql_exec(study, error, "UPDATE %s SET revision = %d WHERE revision = %d", tables[i],
+                      into, from))
+            return false;
+    notice("the runs of revision %d of %s now belong to revision %d", from, study->path, into);
+    return sql_exec(
+        study, error, /* its number is not used again */
+        "UPDATE revisions SET fingerprint = 'merged into: %d', leeway = 0 WHERE id = %d", into,
+        from);
+}
+
+/* Set *ID to the revision that FINGERPRINT continues, or 0. */
+static bool find_revision(Study *study, const char *fingerprint, int *id, GError **error)
+{
+    sqlite3_stmt *query = sql_cached(
+        study,
+        "SELECT id, fingerprint, leeway, current FROM revisions UNION ALL SELECT id, text, 0, "
+        "current FROM fingerprints JOIN revisions ON id = revision WHERE text NOT NULL "
+        "ORDER BY 4 DESC, 1 DESC",
+        error);
     if (!query)
         return false;
-    int id = 0, highest = 0;
-    g_autofree char *merged = NULL;
-    while (!merged && sql_next(query)) {
-        const char *stored = (const char *)sqlite3_column_text(query, 1);
-        g_autofree char *change = describe_change(stored, fingerprint);
-        id = sqlite3_column_int(query, 0);
-        highest = MAX(highest, id);
-        if (!*stored || !*change)
-            merged = merge(stored, fingerprint);
+    g_autofree char *digest = fingerprint_digest(fingerprint);
+    for (*id = 0; !*id && sql_next(query);) {
+        const char *stored = column_text(query, 1);
+        bool partial = !*stored || sqlite3_column_int(query, 2) != LEEWAY_NONE;
+        g_autofree char *change = fingerprint_change(stored, fingerprint, partial);
+        g_autofree char *stored_digest = fingerprint_digest(stored);
+        if (!*change || g_strcmp0(digest, stored_digest) == 0)
+            *id = sqlite3_column_int(query, 0);
     }
-    if (!merged)
-        id = highest + 1;
-    return sql_end(study, query, error) &&
-           sql_exec(study, error,
-                    "UPDATE revisions SET current = 0; REPLACE INTO revisions VALUES (%d, %Q, 1)",
-                    id, merged ? merged : fingerprint) &&
-           revision_load(study, error);
+    return sql_end(study, query, error);
+}
+
+static bool same_device(const char *before, const char *after)
+{
+    g_autofree char *old = fingerprint_device(before), *new = fingerprint_device(after);
+    return devices_alike(old, new);
+}
+
+/* Go on with the revision that the user named. FOUND, unless it is 0, has FINGERPRINT already. */
+static bool keep_revision(Study *study, const char *fingerprint, int found, GError **error)
+{
+    int kept = study->kept_revision ? study->kept_revision : study->revision;
+    if (!study_select_revision(study, kept, error))
+        return false;
+    study->selected = 0;
+    if (!same_device(study->fingerprint, fingerprint))
+        return error_fail(error,
+                          "revision %d of %s was measured on another device, so --keep-runs "
+                          "cannot keep its runs",
+                          kept, study->path);
+    g_autofree char *digest = fingerprint_digest(study->fingerprint);
+    return revision_remember(study, kept, digest, study->fingerprint, error) &&
+           (!found || found == kept || revision_merge(study, found, kept, error));
+}
+
+int study_find_revision(Study *study, const char *fingerprint, GError **error)
+{
+    int id;
+    return study_begin(study, error) && find_revision(study, fingerprint, &id, error) &&
+                   (id || (id = revision_add(study, fingerprint, LEEWAY_NONE, error))) &&
+                   study_commit(study, error)
+               ? id
+               : 0;
+}
+
+char *study_fingerprint_of(Study *study, int revision)
+{
+    g_autoptr(sqlite3_stmt) query =
+        sql_prepare(study, NULL, "SELECT fingerprint FROM revisions WHERE id = %d", revision);
+    return query && sql_next(query) ? sql_column_text(query, 0) : NULL;
+}
+
+bool study_amend_revision(Study *study, int revision, const char *fingerprint, GError **error)
+{
+    g_autofree char *digest = fingerprint_digest(fingerprint);
+    return study_begin(study, error) &&
+           sql_exec(study, error, "UPDATE revisions SET fingerprint = %Q WHERE id = %d",
+                    fingerprint, revision) &&
+           revision_remember(study, revision, digest, NULL, error) && revision_load(study, error) &&
+           study_commit(study, error);
+}
+
+/* Make the revision ID current, under FINGERPRINT. */
+static bool continue_revision(Study *study, int id, const char *fingerprint, GError **error)
+{
+    if (!revision_make_current(study, id, error))
+        return false;
+    g_autofree char *merged = fingerprint_merge(study->fingerprint, fingerprint);
+    return sql_exec(study, error, "UPDATE revisions SET leeway = 0 WHERE id = %d", id) &&
+           study_amend_revision(study, id, merged, error);
+}
+
+static bool leave_revision(Study *study, int before, const char *change, bool may_keep,
+                           GError **error)
+{
+    g_autofree char *hint =
+        may_keep ? g_strdup_printf(
+                       ". If no result can have changed, --keep-runs=%d brings them back", before)
+                 : g_strdup("");
+    notice("%s is now at revision %d (changed: %s); the runs of revision %d are kept, but no "
+           "longer win or enter a fit%s",
+           study->path, study->revision, change, before, hint);
+    return sql_exec(study, error, /* what was waiting still waits */
+                    "UPDATE points SET revision = %d WHERE revision = %d AND id NOT IN "
+                    "(SELECT point FROM runs WHERE revision = %d AND status <> 'lost')",
+                    study->revision, before, before);
 }
 
 bool study_set_revision(Study *study, const char *fingerprint, GError **error)
 {
-    if (!study_begin(study, error) || !revision_load(study, error))
+    int id;
+    if (!study_begin(study, error) || !revision_load(study, error) ||
+        !find_revision(study, fingerprint, &id, error))
         return false;
     int before = study->revision;
-    g_autofree char *change = describe_change(study->fingerprint, fingerprint);
-    if (!select_revision(study, fingerprint, error))
-        return false;
-    if (study->revision == before)
-        return study_commit(study, error);
-
-    copies_drop(study);
-    notice("%s is now at revision %d (changed: %s); the runs of revision %d are kept, but no "
-           "longer win or enter a fit",
-           study->path, study->revision, change, before);
-    return sql_exec(study, error, /* what was waiting still waits */
-                    "UPDATE points SET revision = %d WHERE revision = %d AND id NOT IN "
-                    "(SELECT point FROM runs WHERE revision = %d AND status <> 'lost')",
-                    study->revision, before, before) &&
+    g_autofree char *change =
+        fingerprint_change(study->fingerprint, fingerprint, study->leeway != LEEWAY_NONE);
+    bool may_keep = same_device(study->fingerprint, fingerprint);
+    bool declared = study->kept_revision || (study->keep_runs && !id);
+    if (declared || (!id && study->leeway == LEEWAY_EDIT && may_keep)) {
+        if (!keep_revision(study, fingerprint, id, error))
+            return false;
+        if (!id)
+            notice("%s keeps the runs of revision %d, %s (changed: %s)", study->path,
+                   study->revision, declared ? "as asked" : "as those of the new default", change);
+        id = before = study->revision;
+    }
+    study->keep_runs = false;
+    study->kept_revision = 0;
+    return (id || (id = revision_add(study, fingerprint, LEEWAY_NONE, error))) &&
+           continue_revision(study, id, fingerprint, error) &&
+           (id == before || leave_revision(study, before, change, may_keep, error)) &&
            study_commit(study, error);
 }

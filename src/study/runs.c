@@ -5,15 +5,27 @@
 
 #include <math.h>
 
-/* The study's metrics, those that the objective uses first. */
+/* The study's metrics, those that the space reads first. */
 static size_t *metric_order(const Study *study)
 {
+    const char *const *read = (const char *const *)study->space->metrics;
     size_t *order = g_new(size_t, metric_count(study)), next = 0;
-    for (int wanted = 1; wanted >= 0; wanted--)
-        for (size_t i = 0; i < metric_count(study); i++)
-            if ((study->objective && objective_uses(study->objective, i)) == wanted)
-                order[next++] = i;
+    for (size_t i = 0; read[i]; i++)
+        if (metric_column(study, read[i]) >= 0)
+            order[next++] = (size_t)metric_column(study, read[i]);
+    for (size_t i = 0; i < metric_count(study); i++)
+        if (!g_strv_contains(read, study->metric_names[i]))
+            order[next++] = i;
     return order;
+}
+
+static bool in_scope(const Study *study, const RunRow *run, RunScope scope)
+{
+    if (scope == RUNS_ALL)
+        return true;
+    bool current = run->revision == study->revision && !point_row(study, run->point)->retired;
+    return !run->dropped && current == (scope != RUNS_EARLIER) &&
+           (!run->incomplete || scope == RUNS_REVISION);
 }
 
 static Runs *select_runs(const Study *study, RunScope scope)
@@ -35,8 +47,7 @@ static Runs *select_runs(const Study *study, RunScope scope)
     g_autofree double *metrics = g_new(double, n_metrics);
     for (size_t i = 0; i < study->run_rows->len; i++) {
         const RunRow *run = run_row(study, i);
-        bool current = run->revision == study->revision && !point_row(study, run->point)->retired;
-        if (scope != RUNS_ALL && current != (scope == RUNS_CURRENT))
+        if (!in_scope(study, run, scope))
             continue;
         for (size_t j = 0; j < n_metrics; j++)
             metrics[j] = points_row(study->run_metrics, i)[order[j]];
@@ -54,18 +65,71 @@ static Runs *select_runs(const Study *study, RunScope scope)
     return runs;
 }
 
+static bool read_runs(Study *study, GError **error)
+{
+    return sql_begin_reading(study, error) && copies_update_runs(study, error) &&
+           study_commit(study, error);
+}
+
 Runs *study_runs(Study *study, RunScope scope, GError **error)
 {
-    if (!sql_begin_reading(study, error) || !copies_update_runs(study, error) ||
-        !study_commit(study, error))
+    if (!read_runs(study, error))
         return NULL;
     unsigned count = study->run_rows->len;
+    unsigned long long used = 0; /* a hash of the current runs' ids */
+    for (size_t i = 0; i < count; i++)
+        if (in_scope(study, run_row(study, i), RUNS_CURRENT))
+            used = used * 1000003 + (uint64_t)run_row(study, i)->id;
     g_free(study->model_stamp);
     study->model_stamp =
-        g_strdup_printf("gpudse %s, space %s, revision %d, %u runs up to %lld", PACKAGE_VERSION,
-                        study->space_digest, study->revision, count,
-                        count ? (long long)run_row(study, count - 1)->id : 0);
+        g_strdup_printf("gpudse %s, space %s, revision %d, %u runs, %llx", PACKAGE_VERSION,
+                        study->space_digest, study->revision, count, used);
     return select_runs(study, scope);
+}
+
+RunMarks *study_run_marks(const Study *study, const Runs *runs)
+{
+    RunMarks *marks = g_new(RunMarks, runs->count + 1);
+    for (size_t i = 0, row = 0; i < runs->count; i++) {
+        while (run_row(study, row)->id != runs->id[i])
+            row++;
+        marks[i] = (RunMarks){run_row(study, row)->uid, run_row(study, row)->dropped};
+    }
+    return marks;
+}
+
+GArray *study_unread_runs(Study *study, const char *metric, GError **error)
+{
+    if (!read_runs(study, error))
+        return NULL;
+    ssize_t column = metric_column(study, metric);
+    GArray *ids = g_array_new(false, false, sizeof(int64_t));
+    for (size_t i = 0; i < study->run_rows->len; i++) {
+        const RunRow *run = run_row(study, i);
+        if (run->revision == study->revision && run->status == RUN_OK &&
+            (column < 0 || isnan(points_row(study->run_metrics, i)[column])))
+            g_array_append_val(ids, run->id);
+    }
+    return ids;
+}
+
+ssize_t run_with_uid(Study *study, uint64_t uid)
+{
+    if (!study->uids)
+        study->uids = points_new(2);
+    while (study->uids->count < study->run_rows->len) {
+        uint64_t next = run_row(study, study->uids->count)->uid;
+        points_append(study->uids, (Value[]){(uint32_t)(next >> 32), (uint32_t)next});
+    }
+    return points_find(study->uids, (Value[]){(uint32_t)(uid >> 32), (uint32_t)uid});
+}
+
+bool study_has_run(Study *study, uint64_t uid, bool *has, GError **error)
+{
+    if (!read_runs(study, error))
+        return false;
+    *has = run_with_uid(study, uid) >= 0;
+    return true;
 }
 
 RunDetails *study_run_details(Study *study, int64_t id, GError **error)

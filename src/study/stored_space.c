@@ -66,7 +66,6 @@ static char *digest_of(const Space *space, const Listing *listing)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
     g_checksum_update(sum, (const guchar *)space->text, (gssize)strlen(space->text) + 1);
-    g_checksum_update(sum, (const guchar *)space->folder, (gssize)strlen(space->folder) + 1);
     for (size_t i = 0; i < listing->values->count; i++) {
         const char *text = VALUE_STR(listing->values->values[i]);
         g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
@@ -84,7 +83,8 @@ static bool find_columns(Study *study, const Space *space, char **columns, GErro
     g_autofree int *ids = g_new0(int, space->n_parameters);
     size_t stored = 0, found = 0;
     for (; sql_next(query); stored++) {
-        int index = space_find(space, (const char *)sqlite3_column_text(query, 1));
+        const char *name = (const char *)sqlite3_column_text(query, 1);
+        int index = name ? space_find(space, name) : -1;
         if (index >= 0 && (size_t)index < space->n_parameters) {
             ids[index] = sqlite3_column_int(query, 0);
             found++;
@@ -111,7 +111,7 @@ static bool use_space(Study *study, Space *space, const char *digest, GError **e
             error_fail(error, "%s is damaged: its space and its parameters differ", study->path));
 }
 
-bool stored_space_load(Study *study, GError **error)
+bool stored_space_load(Study *study, int version G_GNUC_UNUSED, GError **error)
 {
     g_autoptr(Points) values = points_new(1);
     sqlite3_stmt *query = sql_cached(study, "SELECT value FROM listed_values ORDER BY id", error);
@@ -124,7 +124,7 @@ bool stored_space_load(Study *study, GError **error)
 
     g_autoptr(sqlite3_stmt) row = sql_prepare(
         study, error,
-        "SELECT text, file, folder, digest, listed_rows, listed_width, listed FROM space");
+        "SELECT text, file, folder, digest, listed_rows, listed_width, listed, home FROM space");
     if (!row)
         return false;
     if (!sql_next(row))
@@ -132,7 +132,8 @@ bool stored_space_load(Study *study, GError **error)
                error_fail(error, "%s is damaged: it has no space", study->path);
     const char *texts[4];
     for (int i = 0; i < 4; i++)
-        texts[i] = (const char *)sqlite3_column_text(row, i);
+        if (!(texts[i] = (const char *)sqlite3_column_text(row, i)))
+            return error_fail(error, "%s is damaged: its space is incomplete", study->path);
 
     Points *listed = NULL;
     if (sqlite3_column_type(row, 4) != SQLITE_NULL) {
@@ -144,12 +145,24 @@ bool stored_space_load(Study *study, GError **error)
             return error_fail(error, "%s is damaged: its list of points is unreadable",
                               study->path);
     }
-    Space *space = space_parse(texts[0], texts[1], texts[2], listed, error);
+    g_autofree char *folder =
+        location_follow(study, texts[2], texts[1], (const char *)sqlite3_column_text(row, 7));
+    Space *space = space_parse(texts[0], texts[1], folder, listed, error);
     if (!space) {
         g_prefix_error(error, "the space stored in %s: ", study->path);
         return false;
     }
     return use_space(study, space, texts[3], error);
+}
+
+bool stored_space_refresh(Study *study, GError **error)
+{
+    const Space *space = study->space;
+    g_autofree char *home = location_home(study);
+    return sql_exec(study, error,
+                    "UPDATE space SET (text, folder, home) = (%Q, %Q, %Q) "
+                    "WHERE (text, folder, home) IS NOT (%Q, %Q, %Q)",
+                    space->text, space->folder, home, space->text, space->folder, home);
 }
 
 static bool store(Study *study, const Space *space, const Listing *listing, const char *digest,
@@ -158,7 +171,7 @@ static bool store(Study *study, const Space *space, const Listing *listing, cons
     sqlite3_stmt *value, *row;
     if (!sql_exec(study, error, "DELETE FROM space; DELETE FROM listed_values") ||
         !(value = sql_cached(study, "INSERT INTO listed_values VALUES (?, ?)", error)) ||
-        !(row = sql_cached(study, "INSERT INTO space VALUES (?, ?, ?, ?, ?, ?, ?)", error)))
+        !(row = sql_cached(study, "INSERT INTO space VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", error)))
         return false;
     for (size_t i = 0; i < listing->values->count; i++) {
         sqlite3_bind_int64(value, 1, (int64_t)i);
@@ -178,7 +191,7 @@ static bool store(Study *study, const Space *space, const Listing *listing, cons
     return sql_run(study, row, error);
 }
 
-static bool contains(const Space *space, const Value *point)
+bool space_contains(const Space *space, const Value *point)
 {
     for (size_t i = 0; i < space->n_parameters; i++)
         if (points_find(space->parameters[i].levels, &point[i]) < 0)
@@ -205,8 +218,8 @@ static bool retire_points(Study *study, const Space *next, GError **error)
         for (size_t i = 0; i < next->n_parameters; i++)
             point[i] = old[from[i]];
         bool was = point_row(study, row)->retired;
-        bool retired =
-            !contains(next, point) && (was || contains(space, old) || !space_valid(next, point));
+        bool retired = !space_contains(next, point) &&
+                       (was || space_contains(space, old) || !space_valid(next, point));
         if (retired == was)
             continue;
         newly_retired += retired;
@@ -231,8 +244,6 @@ static bool make_way(Study *study, const Space *space, GError **error)
         return false;
     if (!points)
         return schema_set_parameters(study, space, error);
-    if (!study->space && !stored_space_load(study, error))
-        return false;
     if (columns)
         return retire_points(study, space, error);
 
@@ -259,8 +270,6 @@ static bool keep_objective(Study *study, Space **space, GError **error)
 {
     if ((*space)->objective_stated || (*space)->backend)
         return true;
-    if (!study->space && !stored_space_load(study, error))
-        return false;
     if (!study->space->objective_stated)
         return true;
     g_autoptr(Space) given = *space;
@@ -287,5 +296,8 @@ bool study_adopt(Study *study, Space *space, GError **error)
         if (!ready || !store(study, next, &listing, digest, error))
             return false;
     }
-    return use_space(study, g_steal_pointer(&next), digest, error) && study_commit(study, error);
+    return sql_exec(study, error, "UPDATE space SET file = %Q WHERE file <> %Q", next->file,
+                    next->file) &&
+           use_space(study, g_steal_pointer(&next), digest, error) &&
+           stored_space_refresh(study, error) && study_commit(study, error);
 }

@@ -49,22 +49,48 @@ static Study *connect_to(const char *path, bool create, GError **error)
         return NULL;
     }
     sqlite3_busy_timeout(study->db, LOCK_PATIENCE_MS);
+    sqlite3_exec(study->db, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
     return g_steal_pointer(&study);
+}
+
+/* Read the state of a study of schema VERSION, and bring that up to date. */
+static bool load(Study *study, int version, StudyAccess access, GError **error)
+{
+    bool writes = access == STUDY_WRITE;
+    return (version > 1 || (writes ? schema_upgrade : schema_disguise)(study, error)) &&
+           revision_load(study, error) && stored_space_load(study, version, error) &&
+           (!writes || stored_space_refresh(study, error));
 }
 
 Study *study_open(const char *path, StudyAccess access, GError **error)
 {
     g_autoptr(Study) study = connect_to(path, false, error);
-    bool empty;
-    if (!study || !sql_exec(study, error, "PRAGMA query_only = %d", access == STUDY_READ) ||
-        !sql_begin_reading(study, error) || !schema_check(study, &empty, error))
+    int version;
+    if (!study || !(access == STUDY_WRITE ? study_begin : sql_begin_reading)(study, error) ||
+        !schema_check(study, &version, error))
         return NULL;
-    if (empty) {
+    if (!version) {
         error_fail(error, "%s is empty, not a gpudse study; name a SPACE to create it", path);
         return NULL;
     }
-    if (!stored_space_load(study, error) || !revision_load(study, error) ||
-        !study_commit(study, error))
+    if (!load(study, version, access, error) || !study_commit(study, error) ||
+        !sql_exec(study, error, "PRAGMA query_only = %d", access == STUDY_READ))
+        return NULL;
+    return g_steal_pointer(&study);
+}
+
+Study *study_begin_at(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(folder, 0777) != 0) {
+        error_fail(error, "cannot make the folder of %s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(Study) study = connect_to(path, true, error);
+    int version;
+    if (!study || !study_begin(study, error) || !schema_check(study, &version, error) ||
+        !(version ? load(study, version, STUDY_WRITE, error)
+                  : schema_create(study, error) && revision_load(study, error)))
         return NULL;
     return g_steal_pointer(&study);
 }
@@ -72,11 +98,9 @@ Study *study_open(const char *path, StudyAccess access, GError **error)
 Study *study_create(const char *path, Space *space, GError **error)
 {
     g_autoptr(Space) owned = space;
-    g_autoptr(Study) study = connect_to(path, true, error);
-    bool empty;
-    if (!study || !study_begin(study, error) || !schema_check(study, &empty, error) ||
-        (empty && !schema_create(study, error)) || !revision_load(study, error) ||
-        !study_adopt(study, g_steal_pointer(&owned), error) || !study_commit(study, error))
+    g_autoptr(Study) study = study_begin_at(path, error);
+    if (!study || !study_adopt(study, g_steal_pointer(&owned), error) ||
+        !study_commit(study, error))
         return NULL;
     return g_steal_pointer(&study);
 }

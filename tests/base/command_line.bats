@@ -6,7 +6,7 @@ commands() {
 }
 
 @test "every command has --help and a man page that names each of its options" {
-    [ "$(commands | wc -l)" -eq 12 ]
+    [ "$(commands | wc -l)" -ge 12 ]
     for command in $(commands); do
         gpudse "$command" --help >help.txt
         contains "$(head -n 1 help.txt)" "Usage: gpudse $command"

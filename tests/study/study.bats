@@ -153,7 +153,7 @@ END
         refused 1 "$case" sample "${case%% *}" space.yaml --design=full
         refused 1 "$case" export "${case%% *}"
     done
-    refused 1 'none/s.db: unable to open database file: No such file' sample none/s.db space.yaml --design=full
+    refused 1 'cannot make the folder of text.db/s.db' sample text.db/s.db space.yaml --design=full
     refused 1 'absent.db: No such file' status absent.db
     cksum ./*.db | diff before -
 }
