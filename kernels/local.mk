@@ -40,3 +40,6 @@ $(DEVICE_TEXTS): %.inc: % ; $(EMBED)
 
 BUILT_SOURCES += $(DEVICE_TEXTS) %D%/tables.inc
 $(%C%_libsmm_la_OBJECTS): | $(DEVICE_TEXTS) %D%/tables.inc
+
+include %D%/dbcsr/local.mk
+include %D%/cmake/local.mk

@@ -9,3 +9,5 @@ tests_kernels_driver_libcublas_la_LDFLAGS = -rpath $(TEST_DRIVER_DIR) -version-n
 tests_kernels_driver_libcublas_la_LIBADD = tests/kernels/driver/libcuda.la
 LONG_TESTS += %D%/rehearsal.bats tests/gpu/toolkits.bats
 endif
+
+include tests/dbcsr/local.mk

@@ -38,19 +38,20 @@ TEST(defaults_that_a_chip_lacks_are_left_out)
     assert_int_equal(set->count, 14); /* it has no FP64 tensor cores */
 }
 
+#define KNOWS_BLACKWELL (CUDA_VERSION >= 12080)
+#if KNOWS_BLACKWELL
 TEST(blackwell_has_the_defaults_under_other_names)
 {
     static const char *const cases[][2] = {
         {"GB202", "dram__bytes_op_read.sum"},
         {"GB202", "dram__bytes_op_write.sum"},
         {"GB100", "sm__pipe_tensor_subpipe_dmma_cycles_active.avg.pct_of_peak_sustained_active"}};
-    if (CUDA_VERSION < 12080)
-        skip();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(CounterSet) set = choose(cases[i][0], "", NULL);
         assert_true(g_strv_contains((const char *const *)set->names, cases[i][1]));
     }
 }
+#endif
 
 static void count_described(const char *name, const char *suffix, const char *description,
                             void *data)
@@ -95,7 +96,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ampere_and_hopper_have_every_default_in_three_passes),
         cmocka_unit_test(defaults_that_a_chip_lacks_are_left_out),
+#if KNOWS_BLACKWELL
         cmocka_unit_test(blackwell_has_the_defaults_under_other_names),
+#endif
         cmocka_unit_test(a_chip_lists_thousands_of_counters_with_their_descriptions),
         cmocka_unit_test(a_list_keeps_its_order_without_repeats),
         cmocka_unit_test(a_wrong_name_is_named_with_the_nearest_right_one),
