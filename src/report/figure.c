@@ -5,6 +5,10 @@
 
 enum { USUAL_HEIGHT = 440, USUAL_COLUMNS = 100 };
 
+const char *const figure_endings[] = {".csv", ".gp", ".svg", ".png", NULL};
+
+#define HOW_TO_DRAW "In this folder, run: gnuplot %s.gp\nset encoding utf8\n"
+
 static const char style[] =
     "set datafile separator comma\n"
     "set border 3 lc 'gray30'; set tics nomirror out scale 0.5; set format '%g'\n"
@@ -24,8 +28,7 @@ static char *whole_script(const Figure *figure, const Sketch *sketch, ImageKind 
 {
     const char *name = figure->plot->name;
     GString *script = g_string_new(NULL);
-    g_string_printf(script, "# %s. In this folder, run: gnuplot %s.gp\nset encoding utf8\n",
-                    figure->plot->title, name);
+    g_string_printf(script, "# %s. " HOW_TO_DRAW, figure->plot->title, name);
     if (sketch->as_text)
         g_string_append_printf(script,
                                "set terminal dumb noenhanced nofeed size %d, %d\n"
@@ -76,42 +79,80 @@ void figure_free(Figure *figure)
     free(figure->data);
     g_free(figure->script);
     g_free(figure->image);
+    g_clear_pointer(&figure->picture, g_bytes_unref);
     g_free(figure);
 }
 
-static char *file_of(const Plot *plot, const char *folder, const char *ending)
+static bool run_gnuplot(const Figure *figure, const char *folder, const char *script,
+                        GError **error)
 {
-    return g_strdup_printf("%s/%s.%s", folder, plot->name, ending);
-}
-
-bool figure_save(const Figure *figure, const char *folder, GError **error)
-{
-    g_autofree char *data = file_of(figure->plot, folder, "csv");
-    g_autofree char *script = file_of(figure->plot, folder, "gp");
-    return g_file_set_contents(data, figure->data, -1, error) &&
-           g_file_set_contents(script, figure->script, -1, error);
-}
-
-bool figure_draw(Figure *figure, const char *folder, GError **error)
-{
-    g_autofree char *script = file_of(figure->plot, ".", "gp");
     g_autofree char *complaint = NULL;
     int status;
-    if (!g_spawn_sync(folder, (char *[]){"gnuplot", "--default-settings", script, NULL}, NULL,
-                      G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &complaint, &status, error))
+    if (!g_spawn_sync(folder, (char *[]){"gnuplot", "--default-settings", (char *)script, NULL},
+                      NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &complaint, &status, error))
         return false;
-    figure->drawn = status == 0;
-    return figure->drawn || error_fail(error, "gnuplot could not draw %s: %s", figure->plot->name,
-                                       g_strstrip(complaint));
+    return status == 0 || error_fail(error, "gnuplot could not draw %s: %s", figure->plot->name,
+                                     g_strstrip(complaint));
 }
 
-void figure_remove(const Plot *plot, const char *folder)
+bool figure_draw(Figure *figure, GError **error)
 {
-    const char *endings[] = {"csv", "gp", "svg", "png"};
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        g_autofree char *file = file_of(plot, folder, endings[i]);
-        unlink(file);
+    g_autofree char *folder = g_dir_make_tmp("gpudse-XXXXXX", error);
+    if (!folder)
+        return false;
+    g_autofree char *data = g_strdup_printf("%s/%s.csv", folder, figure->plot->name);
+    g_autofree char *script = g_strdup_printf("%s/%s.gp", folder, figure->plot->name);
+    g_autofree char *image = figure->image ? g_build_filename(folder, figure->image, NULL) : NULL;
+    char *bytes = NULL;
+    size_t size;
+    bool drawn = g_file_set_contents(data, figure->data, -1, error) &&
+                 g_file_set_contents(script, figure->script, -1, error) &&
+                 run_gnuplot(figure, folder, strrchr(script, '/') + 1, error) &&
+                 (!image || g_file_get_contents(image, &bytes, &size, error));
+    if (bytes)
+        figure->picture = g_bytes_new_take(bytes, size);
+    if (image)
+        unlink(image);
+    unlink(data);
+    unlink(script);
+    rmdir(folder);
+    return drawn;
+}
+
+static bool is_free(const Folder *folder, const char *name, GPtrArray *kept)
+{
+    if (folder_check(folder, name, NULL))
+        return true;
+    g_ptr_array_add(kept, g_strdup(name));
+    return false;
+}
+
+bool figure_save(const Figure *figure, Folder *folder, GPtrArray *kept, GError **error)
+{
+    g_autofree char *data = g_strconcat(figure->plot->name, ".csv", NULL);
+    g_autofree char *script = g_strconcat(figure->plot->name, ".gp", NULL);
+    if (is_free(folder, data, kept) &&
+        (!folder_write(folder, data, figure->data, strlen(figure->data), error) ||
+         (is_free(folder, script, kept) &&
+          !folder_write(folder, script, figure->script, strlen(figure->script), error))))
+        return false;
+    return !figure->picture || !is_free(folder, figure->image, kept) ||
+           folder_write(folder, figure->image, g_bytes_get_data(figure->picture, NULL),
+                        g_bytes_get_size(figure->picture), error);
+}
+
+void figure_remove(const Plot *plot, Folder *folder)
+{
+    for (const char *const *ending = figure_endings; *ending; ending++) {
+        g_autofree char *name = g_strconcat(plot->name, *ending, NULL);
+        folder_discard(folder, name);
     }
+}
+
+bool figure_is_script(const Plot *plot, const char *text)
+{
+    g_autofree char *opening = g_strdup_printf(HOW_TO_DRAW, plot->name);
+    return g_str_has_prefix(text, "# ") && strstr(text, opening);
 }
 
 bool gnuplot_installed(void)

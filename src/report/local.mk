@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
 	%D%/figure.h \
 	%D%/findings.c \
 	%D%/findings.h \
+	%D%/folder.c \
+	%D%/folder.h \
 	%D%/html.c \
 	%D%/html.h \
 	%D%/page.c \

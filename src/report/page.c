@@ -25,24 +25,19 @@ static const char head[] = OPENING
     "</style>\n";
 
 struct Page {
-    char *folder;
-    char *path;
     GString *html;
     GString *omitted;
 };
 
-Page *page_new(Findings *findings, const char *folder, GError **error)
+bool page_is_report(const char *text)
 {
-    g_autofree char *path = g_build_filename(folder, "index.html", NULL);
-    g_autofree char *old = NULL;
-    if (g_file_get_contents(path, &old, NULL, NULL) && !g_str_has_prefix(old, OPENING)) {
-        error_fail(error, "%s is in the way and is not from a report; choose another --output",
-                   path);
-        return NULL;
-    }
+    return g_str_has_prefix(text, OPENING);
+}
+
+Page *page_new(Findings *findings)
+{
     Page *page = g_new(Page, 1);
-    *page =
-        (Page){g_strdup(folder), g_steal_pointer(&path), g_string_new(head), g_string_new(NULL)};
+    *page = (Page){g_string_new(head), g_string_new(NULL)};
     g_autofree char *name = g_filename_display_basename(study_path(findings->study));
     html_append(page->html, "<title>%s</title></head><body>\n<h1>%s</h1>\n", name, name);
     answer_write(findings, page->html);
@@ -58,38 +53,32 @@ void page_free(Page *page)
         return;
     g_string_free(page->html, true);
     g_string_free(page->omitted, true);
-    g_free(page->folder);
-    g_free(page->path);
     g_free(page);
 }
 
-static bool add_image(Page *page, const Figure *figure, GError **error)
+static void add_image(Page *page, const Figure *figure)
 {
-    g_autofree char *path = g_build_filename(page->folder, figure->image, NULL);
-    g_autofree char *bytes = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &bytes, &size, error))
-        return false;
-    g_autofree char *encoded = g_base64_encode((const guchar *)bytes, size);
+    g_autofree char *encoded =
+        g_base64_encode(g_bytes_get_data(figure->picture, NULL), g_bytes_get_size(figure->picture));
     g_string_append_printf(page->html, "<img alt=\"%s\" src=\"data:image/%s;base64,%s\"/>\n",
-                           figure->plot->title, g_str_has_suffix(path, ".png") ? "png" : "svg+xml",
-                           encoded);
-    return true;
+                           figure->plot->title,
+                           g_str_has_suffix(figure->image, ".png") ? "png" : "svg+xml", encoded);
 }
 
-bool page_add(Page *page, const Figure *figure, GError **error)
+void page_add(Page *page, const Figure *figure)
 {
     const Plot *plot = figure->plot;
     html_append(page->html, "<h2 id=\"%s\">%s</h2>\n<p class=\"aside\">%s (%s.csv)</p>\n",
                 plot->name, plot->title, figure->caption, plot->name);
-    if (figure->drawn)
-        return add_image(page, figure, error);
+    if (figure->picture) {
+        add_image(page, figure);
+        return;
+    }
     g_auto(GStrv) lines = g_strsplit(figure->data, "\n", DATA_LINES_SHOWN + 1);
     g_string_append(page->html, "<pre>");
     for (size_t i = 0; lines[i] && *lines[i]; i++)
         html_append(page->html, "%s\n", i < DATA_LINES_SHOWN ? lines[i] : "...");
     g_string_append(page->html, "</pre>\n");
-    return true;
 }
 
 void page_omit(Page *page, const Plot *plot)
@@ -97,14 +86,11 @@ void page_omit(Page *page, const Plot *plot)
     html_append(page->omitted, "<li>%s: needs %s.</li>\n", plot->title, plot->needs);
 }
 
-bool page_save(Page *page, GError **error)
+bool page_save(Page *page, Folder *folder, GError **error)
 {
     if (page->omitted->len)
         g_string_append_printf(page->html, "<h2>Not drawn</h2>\n<ul class=\"aside\">\n%s</ul>\n",
                                page->omitted->str);
     g_string_append(page->html, "<p class=\"aside\">" PACKAGE_STRING "</p>\n</body></html>\n");
-    if (!g_file_set_contents(page->path, page->html->str, (gssize)page->html->len, error))
-        return false;
-    puts(page->path);
-    return true;
+    return folder_write(folder, PAGE_FILE, page->html->str, page->html->len, error);
 }

@@ -5,16 +5,20 @@
 
 typedef struct Page Page;
 
-/* A page that opens with the answer. It fails if FOLDER has someone else's index.html. */
-Page *page_new(Findings *findings, const char *folder, GError **error);
+#define PAGE_FILE "index.html"
+
+/* A page that opens with the answer. */
+Page *page_new(Findings *findings);
 void page_free(Page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
 
 /* Show FIGURE's image, or the start of its data if it was not drawn. */
-bool page_add(Page *page, const Figure *figure, GError **error);
+void page_add(Page *page, const Figure *figure);
 
 /* Say at the foot of the page why PLOT is missing. */
 void page_omit(Page *page, const Plot *plot);
 
-/* Write the page, and print its path on standard output. */
-bool page_save(Page *page, GError **error);
+bool page_save(Page *page, Folder *folder, GError **error);
+
+/* Whether TEXT starts as a page does. */
+bool page_is_report(const char *text);

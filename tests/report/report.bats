@@ -118,15 +118,46 @@ END
     contains "$(cat out/index.html)" 'a=1, b=1'
 }
 
-@test "a report replaces only a report's files" {
-    printf 'x,time\n1,\n' >runs.csv
-    gpudse import s.db runs.csv
+@test "a report leaves alone the files that it did not write" {
+    kernel_runs >runs.csv
+    gpudse import s.db runs.csv --response=time
     mkdir a b
-    echo mine | tee a/index.html b/failures.csv
+    echo mine | tee a/index.html b/{failures.csv,shapes.gp,shapes.csv,progress.gp,progress.svg} elsewhere
+    ln -s ../elsewhere b/effects.csv
     refused 1 'a/index.html is in the way' report s.db --output=a
-    refused 1 'b/failures.csv is in the way' report s.db --output=b
-    [ "$(cat a/index.html b/failures.csv)" = $'mine\nmine' ]
-    gpudse report s.db --output=c
-    gpudse report s.db --output=c
-    contains "$(cat c/index.html)" 'No point has succeeded'
+    [ "$(ls -A a)" = index.html ]
+    for _ in 1 2; do
+        refused 0 'effects.csv, progress.gp, progress.svg, failures.csv' report s.db --output=b
+    done
+    refused 1 'b/progress.gp is in the way' report s.db --output=b --plot=progress
+    [ "$(cat a/index.html b/{failures.csv,shapes.gp,shapes.csv,progress.gp,progress.svg} elsewhere | uniq)" = mine ]
+    [ -L b/effects.csv ]
+    contains "$(cat b/index.html)" '<img alt="Best so far"'
+}
+
+@test "a report replaces an earlier one's files, unless they were edited" {
+    printf 'x,time\n1,\n' >failed.csv
+    printf 'x,time\n1,2\n2,3\n' >runs.csv
+    gpudse import failed.db failed.csv
+    gpudse import s.db runs.csv
+    gpudse report failed.db --output=out
+    contains "$(cat out/index.html)" 'No point has succeeded'
+    echo '# mine' >>out/failures.gp
+    gpudse report s.db --output=out
+    [ "$(echo out/failures.*)" = out/failures.gp ]
+    echo '<!-- mine -->' >>out/index.html
+    refused 1 'has been edited' report s.db --output=out
+    contains "$(cat out/index.html)" mine
+}
+
+@test "a report without a manifest is moved aside, but for the files that were changed after it" {
+    printf 'x,time\n1,2\n2,3\n' >runs.csv
+    gpudse import s.db runs.csv
+    gpudse report s.db --output=out
+    rm out/.gpudse-report
+    echo '# mine' >>out/progress.gp
+    touch -d tomorrow out/progress.gp
+    refused 0 'kept in out/earlier-' report s.db --output=out
+    cmp out/earlier-*/progress.csv out/progress.csv
+    [ "$(tail -n 1 out/progress.gp)" = '# mine' ]
 }
