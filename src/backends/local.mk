@@ -1,3 +1,5 @@
 libcore_a_SOURCES += \
 	%D%/backends.c \
 	%D%/replay.c
+
+include %D%/opencl/local.mk

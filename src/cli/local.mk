@@ -9,6 +9,7 @@ gpudse_SOURCES += \
 	%D%/measure.c \
 	%D%/open.c \
 	%D%/options.c \
+	%D%/precompiler.c \
 	%D%/predict.c \
 	%D%/report.c \
 	%D%/sample.c \

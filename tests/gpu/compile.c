@@ -1,19 +1,20 @@
 /* Users' kernels through the real NVRTC, which needs no GPU. */
 #include "../support/unit.h"
 
-#include "backends/cuda/cuda_program.h"
+#include "backends/cuda/language.h"
+#include "backends/cuda/program.h"
 #include "formats/file.h"
 
 /* The stencil example at POINT, with PREFIX in front of its source. */
-static Program *build(int capability, const char *at, const char *prefix, GError **error)
+static CudaProgram *build(int capability, const char *at, const char *prefix, GError **error)
 {
     g_autofree char *folder = g_build_filename(g_getenv("SOURCE_DIR"), "data", "stencil", NULL);
     g_autofree char *path = g_build_filename(folder, "space.yaml", NULL);
     g_autofree char *text = file_read_text(path, NULL);
     assert_non_null(text);
     g_autoptr(Space) space = space_parse(text, path, folder, NULL, NULL);
-    g_autoptr(CudaSection) section = cuda_section_read(space, NULL);
-    assert_true(cuda_files_load(section, NULL));
+    g_autoptr(KernelSection) section = kernel_section_read(space, &cuda_language, NULL);
+    assert_true(kernel_section_load(section, NULL));
     g_autofree char *source = section->source;
     section->source = g_strconcat(prefix, source, NULL);
 
@@ -24,13 +25,13 @@ static Program *build(int capability, const char *at, const char *prefix, GError
     assert_true(space_parse_point(space, at, point, given, NULL));
     GpuInfo gpu = {.capability = capability, .sms = 100, .shared_per_block = 48 * 1024};
     g_autoptr(GString) log = g_string_new(NULL);
-    return program_build(section, &gpu, point, log, error);
+    return cuda_program_build(section, &gpu, point, log, error);
 }
 
 TEST(the_example_compiles_for_ampere_and_hopper_within_its_register_cap)
 {
     for (int capability = 80; capability <= 90; capability += 10) {
-        g_autoptr(Program) program =
+        g_autoptr(CudaProgram) program =
             build(capability, "block_y=4,radius=4,tile=8,gpu_registers=32", "", NULL);
         assert_non_null(program);
         assert_in_range(program->variant.resources.registers, 8, 32);
@@ -51,7 +52,7 @@ TEST(the_usual_headers_can_be_included)
         "M_PI) + NAN - (INFINITY)); "
         "}\n";
     g_autoptr(GError) error = NULL;
-    g_autoptr(Program) program = build(90, "block_y=2", prefix, &error);
+    g_autoptr(CudaProgram) program = build(90, "block_y=2", prefix, &error);
     if (!program)
         fail_msg("%s", error->message);
 }

@@ -1,9 +1,9 @@
 /* When timing stops, and how elements are converted. */
 #include "../support/unit.h"
 
+#include "backends/cuda/knobs.h"
 #include "backends/kernel/element.h"
 #include "backends/kernel/samples.h"
-#include "backends/kernel/settings.h"
 #include "base/random.h"
 
 #include <gsl/gsl_randist.h>
@@ -53,7 +53,7 @@ TEST(a_smooth_drift_is_not_taken_for_stability)
 TEST(losers_and_slow_kernels_get_three_launches)
 {
     Samples samples;
-    simulate(&samples, &(StopRule){.noise = 0.005, .limit_ms = 250, .loser_ms = 1}, 2, 0.05, 0, 1);
+    simulate(&samples, &(StopRule){.noise = 0.005, .limit_ms = 250, .best_ms = 1}, 2, 0.05, 0, 1);
     assert_int_equal(samples.count, 3);
     simulate(&samples, &usual, 1000, 0.05, 0, 1);
     assert_int_equal(samples.count, 3);

@@ -8,13 +8,9 @@
 
 enum { POINTS_BETWEEN_REFERENCES = 64, ATTEMPTS = 3 };
 #define TIME_BETWEEN_REFERENCES G_TIME_SPAN_SECOND
-#define IDLE_TIME G_TIME_SPAN_SECOND /* after which the clocks may have dropped */
 #define PAUSE (50 * G_TIME_SPAN_MILLISECOND)
 #define DRIFT_FLAGGED 0.03
-#define CLEAR_LOSS 1.5
-#define TIMING_LIMIT_MS 250.0
 
-static const StopRule warm_up_rule = {.noise = -1, .limit_ms = 100};
 static const StopRule reference_rule = {.noise = 0.003, .limit_ms = 10};
 
 struct Harness {
@@ -23,9 +19,7 @@ struct Harness {
     Timer timer;
     Monitor *monitor;     /* or NULL */
     CounterSet *counters; /* or NULL */
-    bool fastest_wins;    /* so a slow point's time need not be exact */
-    Points *problems;
-    GArray *best_ms; /* for each of the problems */
+    BestTimes *best;
 
     int64_t busy_at, reference_at; /* 0 before the first point */
     int points_since_reference;
@@ -103,10 +97,7 @@ Harness *harness_open(const Space *space, const TimingSettings *settings,
 {
     g_autoptr(Harness) harness = g_new0(Harness, 1);
     harness->settings = *settings;
-    harness->fastest_wins = g_regex_match_simple(
-        space->maximize ? "^(gflops|bandwidth)$" : "^time$", space->objective, 0, 0);
-    harness->problems = points_new(space->n_problem);
-    harness->best_ms = g_array_new(false, false, sizeof(double));
+    harness->best = best_times_new(space);
     harness->gpu = gpu_open(options->device, error);
     /* The timer's trial comes last, to show whether tracing survives the counters. */
     if (!harness->gpu || !open_monitor(harness, error) ||
@@ -124,8 +115,7 @@ void harness_close(Harness *harness)
     counter_set_free(harness->counters);
     monitor_close(harness->monitor);
     gpu_close(harness->gpu);
-    points_free(harness->problems);
-    g_array_unref(harness->best_ms);
+    best_times_free(harness->best);
     g_free(harness);
 }
 
@@ -167,14 +157,6 @@ bool harness_begin(Harness *harness, const Knobs *knobs, GError **error)
     }
     harness->busy_at = g_get_monotonic_time();
     return gpu_use_sms(harness->gpu, knobs->sms, error);
-}
-
-static double *best_ms(Harness *harness, const Value *problem)
-{
-    size_t index = points_intern(harness->problems, problem);
-    if (index == harness->best_ms->len)
-        g_array_append_vals(harness->best_ms, &(double){INFINITY}, 1);
-    return &g_array_index(harness->best_ms, double, index);
 }
 
 typedef struct {
@@ -228,27 +210,24 @@ static void report(const Harness *harness, const Variant *variant, const Observa
     enum { WARP = 32 };
     double ms = seen->timing.ms;
     int warps = (variant->threads + WARP - 1) / WARP;
-    const double metrics[METRIC_COUNT] = {
-        [METRIC_TIME] = ms,
-        [METRIC_NOISE] = seen->timing.noise,
-        [METRIC_LAUNCHES] = (double)seen->timing.launches,
-        [METRIC_GFLOPS] = variant->flops / ms * 1e-6,
-        [METRIC_BANDWIDTH] = variant->bytes / ms * 1e-6,
-        [METRIC_ENERGY] = seen->watts * ms,
-        [METRIC_POWER] = seen->watts,
-        [METRIC_CLOCK] = seen->state.clock,
-        [METRIC_DRIFT] = harness->drift,
-        [METRIC_SPILLS] = variant->resources.spill_bytes,
-        [METRIC_REGISTERS] = variant->resources.registers,
-        [METRIC_SHARED] = variant->resources.static_shared_bytes + variant->shared,
-        [METRIC_CARVEOUT] = seen->timing.carveout,
-        [METRIC_BLOCKS] = variant->blocks,
-        [METRIC_OCCUPANCY] =
-            (double)variant->blocks * warps * WARP / harness->gpu->info.threads_per_sm,
-        [METRIC_SMS] = harness->gpu->current->sms};
-    for (size_t i = 0; i < METRIC_COUNT; i++)
-        if (isfinite(metrics[i]))
-            outcome_add_metric(outcome, metric_names[i], metrics[i]);
+    static const char *const names[] = {GPU_METRICS};
+    const double values[] = {seen->watts * ms,
+                             seen->watts,
+                             seen->state.clock,
+                             harness->drift,
+                             variant->resources.spill_bytes,
+                             variant->resources.registers,
+                             variant->resources.static_shared_bytes + variant->shared,
+                             seen->timing.carveout,
+                             variant->blocks,
+                             (double)variant->blocks * warps * WARP /
+                                 harness->gpu->info.threads_per_sm,
+                             harness->gpu->current->sms};
+    G_STATIC_ASSERT(G_N_ELEMENTS(names) == G_N_ELEMENTS(values));
+    timing_report(&seen->timing, variant->flops, variant->bytes, outcome);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (isfinite(values[i]))
+            outcome_add_metric(outcome, names[i], values[i]);
     if (seen->state.throttle)
         flag(outcome, "throttled (%s)", seen->state.throttle);
     if (seen->state.processes > 1)
@@ -282,16 +261,13 @@ static bool count(Harness *harness, const Work *work, Outcome *outcome, GError *
 bool harness_measure(Harness *harness, const Value *point, const Variant *variant, Work work,
                      Outcome *outcome, GError **error)
 {
-    double *best = best_ms(harness, point);
-    StopRule rule = {.noise = harness->settings.noise,
-                     .limit_ms = TIMING_LIMIT_MS,
-                     .loser_ms = harness->fastest_wins ? CLEAR_LOSS * *best : 0};
+    StopRule rule = best_times_rule(harness->best, point, harness->settings.noise);
     work.kernels = 1;
     work.cold = harness->settings.cold;
     Observation seen;
     if (!observe_undisturbed(harness, &work, &rule, &seen, error))
         return false;
-    *best = fmin(*best, seen.timing.ms);
+    best_times_add(harness->best, point, seen.timing.ms);
     report(harness, variant, &seen, outcome);
     bool counted = !harness->counters || count(harness, &work, outcome, error);
     harness->busy_at = g_get_monotonic_time();

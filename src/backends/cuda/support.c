@@ -1,5 +1,6 @@
 #include "backends/cuda/support.h"
 
+#include "backends/kernel/contents.h"
 #include "compiler.h"
 
 static const unsigned char element_text[] = {
@@ -89,17 +90,6 @@ bool support_compare(Gpu *gpu, Array got, CUdeviceptr wanted, double absolute, d
            gpu_download(gpu, first, result, sizeof *first, error);
 }
 
-static bool read_element(const Gpu *gpu, ElementType type, CUdeviceptr array, size_t index,
-                         double *value, GError **error)
-{
-    ElementBits bits = 0;
-    size_t size = element_size(type);
-    if (!gpu_download(gpu, &bits, array + index * size, size, error))
-        return false;
-    *value = element_decode(type, bits);
-    return true;
-}
-
 bool support_verify(Gpu *gpu, const char *name, Array got, CUdeviceptr wanted, double absolute,
                     double relative, GError **error)
 {
@@ -108,12 +98,11 @@ bool support_verify(Gpu *gpu, const char *name, Array got, CUdeviceptr wanted, d
         return false;
     if (first == got.count)
         return true;
-    double wrong, right;
-    return read_element(gpu, got.type, got.at, first, &wrong, error) &&
-           read_element(gpu, got.type, wanted, first, &right, error) &&
-           point_fail(error, RUN_WRONG_RESULT, "%s[%zu] is %.*g, not %.*g", name, first,
-                      element_size(got.type) < 8 ? 10 : 17, wrong,
-                      element_size(got.type) < 8 ? 10 : 17, right);
+    ElementBits wrong = 0, right = 0;
+    size_t size = element_size(got.type);
+    return gpu_download(gpu, &wrong, got.at + first * size, size, error) &&
+           gpu_download(gpu, &right, wanted + first * size, size, error) &&
+           element_refuse(got.type, name, first, wrong, right, error);
 }
 
 bool support_add_products(Gpu *gpu, Products products, GError **error)

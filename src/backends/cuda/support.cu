@@ -5,22 +5,12 @@
     for (ElementBits index = blockIdx.x * (ElementBits)blockDim.x + threadIdx.x; index < (count);  \
          index += gridDim.x * (ElementBits)blockDim.x)
 
-/* Uniform on [0, 1): the SplitMix64 output at position INDEX. */
-static __device__ double uniform(ElementBits seed, ElementBits index)
-{
-    ElementBits x = seed + (index + 1) * 0x9e3779b97f4a7c15ULL;
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
-    x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
-    return (double)((x ^ x >> 31) >> 11) * (1.0 / 9007199254740992.0);
-}
-
 extern "C" __global__ void fill(void *data, ElementBits count, int type, double low, double width,
                                 ElementBits seed)
 {
     FOR_EACH(i, count)
     {
-        double offset = width * uniform(seed, i);
-        double value = low + (element_is_real((ElementType)type) ? offset : floor(offset));
+        double value = element_draw((ElementType)type, low, width, seed, i);
         element_put((ElementType)type, data, i, element_encode((ElementType)type, value));
     }
 }
@@ -30,16 +20,10 @@ extern "C" __global__ void compare(const void *got, const void *wanted, ElementB
                                    double absolute, double relative, ElementBits *first)
 {
     ElementType type = (ElementType)kind;
-    bool exact = !element_is_real(type) && absolute == 0 && relative == 0;
     FOR_EACH(i, count)
     {
         ElementBits a = element_get(type, got, i), b = element_get(type, wanted, i);
-        bool close = a == b;
-        if (!exact) {
-            double x = element_decode(type, a), y = element_decode(type, b);
-            close = x == y || fabs(x - y) - relative * fabs(y) <= absolute;
-        }
-        if (!close) {
+        if (!element_close(type, a, b, absolute, relative)) {
             atomicMin(first, i);
             return;
         }

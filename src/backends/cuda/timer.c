@@ -77,6 +77,21 @@ static bool restart_trace(const Gpu *gpu, GError **error)
     return earlier != NULL;
 }
 
+typedef struct {
+    Gpu *gpu;
+    Timer timer;
+    const Work *work;
+    double carveout;
+} Timed;
+
+static bool time_launches(void *data, size_t count, double *ms, GError **error)
+{
+    Timed *timed = data;
+    return timed->timer == TIMER_EVENTS
+               ? time_by_events(timed->gpu, timed->work, count, ms, error)
+               : time_by_trace(timed->gpu, timed->work, count, ms, &timed->carveout, error);
+}
+
 bool timer_measure(Gpu *gpu, Timer timer, const Work *work, const StopRule *rule, Timing *timing,
                    GError **error)
 {
@@ -84,25 +99,10 @@ bool timer_measure(Gpu *gpu, Timer timer, const Work *work, const StopRule *rule
         trace_stop();
     else if (!restart_trace(gpu, error))
         return false;
-
-    Samples samples;
-    samples.count = 0;
-    *timing = (Timing){.carveout = NAN};
-    double cost = 0;
-    size_t wanted;
-    while ((wanted = samples_wanted(&samples, rule, cost)) > 0) {
-        size_t dropped = samples.count == 0, count = dropped + wanted;
-        double ms[SAMPLES_MAX], started = now_ms();
-        if (timer == TIMER_EVENTS ? !time_by_events(gpu, work, count, ms, error)
-                                  : !time_by_trace(gpu, work, count, ms, &timing->carveout, error))
-            return false;
-        memcpy(samples.ms + samples.count, ms + dropped, wanted * sizeof *ms);
-        samples.count += wanted;
-        cost = fmax(samples_median(&samples), (now_ms() - started) / (double)count);
-    }
-    timing->ms = samples_median(&samples);
-    timing->noise = samples_noise(&samples);
-    timing->launches = samples.count;
+    Timed timed = {gpu, timer, work, NAN};
+    if (!timing_take(time_launches, &timed, rule, NAN, timing, error))
+        return false;
+    timing->carveout = timed.carveout;
     return true;
 }
 

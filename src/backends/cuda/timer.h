@@ -3,25 +3,18 @@
 
 #include "backends/cuda/gpu.h"
 #include "backends/cuda/monitor.h"
-#include "backends/kernel/samples.h"
+#include "backends/kernel/timing.h"
 
 typedef enum {
     TIMER_CUPTI, /* the kernels' own start and end */
     TIMER_EVENTS /* includes a few microseconds of launching, but works under other tools */
 } Timer;
 
-typedef struct {
-    double ms;    /* the median of a launch */
-    double noise; /* as samples_noise() */
-    size_t launches;
-    double carveout; /* KB of each SM that were shared memory; NaN with events */
-} Timing;
-
 /* The timer that GPUDSE_TIMER names. Otherwise CUPTI if a trial shows that it works, or else
  * events, with a notice. */
 bool timer_choose(Gpu *gpu, Timer *timer, GError **error);
 
-/* Launch WORK until RULE says to stop. The first launch is not counted. */
+/* Launch WORK until RULE says to stop, as timing_take() does. */
 bool timer_measure(Gpu *gpu, Timer timer, const Work *work, const StopRule *rule, Timing *timing,
                    GError **error);
 

@@ -1,18 +1,16 @@
-/* One entry of the arguments: list of a cuda: section. */
+/* One entry of the arguments: list of a kernel section. */
 #pragma once
 
-#include "backends/kernel/element.h"
-#include "space/space.h"
+#include "backends/kernel/contents.h"
 
 enum { MOST_LANES = 16 };
 
-/* What a buffer holds: a file's bytes, or numbers drawn from [low, low + width). */
-typedef struct {
-    bool given;
-    double low, width;
-    const Node *file; /* or NULL */
-    GBytes *bytes;    /* of the file, once cuda_files_load() has read it */
-} Contents;
+typedef enum {
+    MEMORY_GLOBAL,
+    MEMORY_CONSTANT, /* in CUDA, copied into the variable of its name and not passed */
+    MEMORY_BOTH,     /* in CUDA, copied and passed */
+    MEMORY_LOCAL     /* OpenCL's: a size, with no contents */
+} ArgumentMemory;
 
 typedef struct {
     const char *name;
@@ -24,9 +22,14 @@ typedef struct {
     Contents expect;
     bool output;
     bool restore;
-    bool passed; /* to the kernel */
-    bool symbol; /* copied into the variable of its name */
+    ArgumentMemory memory;
 } Argument;
+
+/* Whether ARGUMENT needs memory on the device. */
+static inline bool argument_is_buffer(const Argument *argument)
+{
+    return !argument->value && argument->memory != MEMORY_LOCAL;
+}
 
 /* An argument's value or size at one point. */
 typedef struct {

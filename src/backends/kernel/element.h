@@ -147,4 +147,31 @@ ELEMENT_FUNCTION ElementBits element_encode(ElementType type, double value)
     }
 }
 
+/* Uniform on [0, 1): the SplitMix64 output at position INDEX. */
+ELEMENT_FUNCTION double element_uniform(ElementBits seed, ElementBits index)
+{
+    ElementBits x = seed + (index + 1) * 0x9e3779b97f4a7c15ULL;
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
+    x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
+    return (double)((x ^ x >> 31) >> 11) * (1.0 / 9007199254740992.0);
+}
+
+/* A number from [LOW, LOW + WIDTH) that depends only on SEED and INDEX. */
+ELEMENT_FUNCTION double element_draw(ElementType type, double low, double width, ElementBits seed,
+                                     ElementBits index)
+{
+    double offset = width * element_uniform(seed, index);
+    return low + (element_is_real(type) ? offset : (double)(ElementBits)offset);
+}
+
+/* Whether GOT is within ABSOLUTE + RELATIVE |wanted| of WANTED. NaN never is. */
+ELEMENT_FUNCTION int element_close(ElementType type, ElementBits got, ElementBits wanted,
+                                   double absolute, double relative)
+{
+    if (!element_is_real(type) && absolute == 0 && relative == 0)
+        return got == wanted;
+    double x = element_decode(type, got), y = element_decode(type, wanted);
+    return x == y || (x > y ? x - y : y - x) - relative * (y < 0 ? -y : y) <= absolute;
+}
+
 #endif

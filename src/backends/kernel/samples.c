@@ -13,6 +13,16 @@ enum { FEWEST = 3, FEWEST_STABLE = 9, LARGEST_BATCH = 256 };
 /* The median of normal samples varies sqrt(pi / 2) times as much as their mean. */
 #define MEDIAN_INEFFICIENCY 1.2533
 
+/* A point has lost if its fastest launch takes this many times the best point's time. */
+#define CLEAR_LOSS 1.5
+
+/* A point that is behind the best needs an error of only this share of the gap. */
+#define GAP_SHARE 0.2
+
+/* A first launch may be slow for cold caches, clocks and pages, but not by this much. */
+#define HOPELESS_LOSS 3.0
+#define HOPELESS_MARGIN_MS 20.0
+
 static double median_of(const double *values, size_t count)
 {
     double copy[SAMPLES_MAX];
@@ -39,12 +49,19 @@ size_t samples_wanted(const Samples *samples, const StopRule *rule, double cost_
     size_t count = samples->count;
     if (count < FEWEST)
         return FEWEST - count;
-    if (rule->loser_ms > 0 && gsl_stats_min(samples->ms, 1, count) > rule->loser_ms)
+    double best = rule->best_ms > 0 ? rule->best_ms : INFINITY;
+    if (gsl_stats_min(samples->ms, 1, count) > CLEAR_LOSS * best)
         return 0;
-    if (count >= FEWEST_STABLE && samples_noise(samples) <= rule->noise)
+    double gap = 1 - best / samples_median(samples);
+    if (count >= FEWEST_STABLE && samples_noise(samples) <= fmax(rule->noise, GAP_SHARE * gap))
         return 0;
 
     double wanted = fmax(fmax(count, FEWEST_STABLE - FEWEST), SHORTEST_BATCH_MS / cost_ms);
     double affordable = fmax(0, rule->limit_ms / cost_ms - count);
     return (size_t)fmin(fmin(wanted, affordable), MIN(LARGEST_BATCH, SAMPLES_MAX - count));
+}
+
+bool samples_hopeless(const StopRule *rule, double ms)
+{
+    return rule->best_ms > 0 && ms > HOPELESS_LOSS * rule->best_ms + HOPELESS_MARGIN_MS;
 }

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     double noise;    /* stop once the median's relative error is this small, */
     double limit_ms; /* or the launches have taken this long, */
-    double loser_ms; /* or even the fastest was slower than this; 0 for never */
+    double best_ms;  /* or they are clearly slower than this; 0 for never */
 } StopRule;
 
 double samples_median(const Samples *samples);
@@ -26,3 +26,6 @@ double samples_noise(const Samples *samples);
 /* How many launches to time next, or 0 to stop. One launch, with whatever has to precede it, costs
  * about COST_MS. */
 size_t samples_wanted(const Samples *samples, const StopRule *rule, double cost_ms);
+
+/* Whether a first launch that took MS is too slow for another to be worth its time. */
+bool samples_hopeless(const StopRule *rule, double ms);

@@ -2,34 +2,6 @@
 
 #include <math.h>
 
-enum { KNOB_SMS, KNOB_CARVEOUT, KNOB_BLOCKS, KNOB_REGISTERS, KNOB_LOAD_CACHE };
-
-static const char *const knob_names[] = {"gpu_sms",       "gpu_carveout",   "gpu_blocks",
-                                         "gpu_registers", "gpu_load_cache", NULL};
-
-const char *const metric_names[METRIC_COUNT + 1] = {"time",
-                                                    "noise",
-                                                    "launches",
-                                                    "gflops",
-                                                    "bandwidth",
-                                                    "energy",
-                                                    "power",
-                                                    "clock",
-                                                    "drift",
-                                                    "spill_bytes",
-                                                    "granted_registers",
-                                                    "granted_shared",
-                                                    "granted_carveout",
-                                                    "granted_blocks",
-                                                    "granted_occupancy",
-                                                    "granted_sms",
-                                                    NULL};
-
-static const char *const load_caches[] = {"default", "ca", "cg", "cs", "lu", "cv", NULL};
-
-/* On every GPU that CUDA 12 and 13 support. */
-enum { REGISTERS_PER_QUARTER = 16384, REGISTER_STEP = 8, FEWEST_REGISTERS = 24, WARP = 32 };
-
 #define LONGEST_TIMEOUT 1e6
 
 bool value_read_whole(Value value, const char *what, double min, double max, int64_t *whole,
@@ -42,104 +14,34 @@ bool value_read_whole(Value value, const char *what, double min, double max, int
     return true;
 }
 
-static bool read_int(int knob, Value value, int min, int max, int *out, GError **error)
+static bool check_names(const Space *space, const char *const *metrics, GError **error)
 {
-    int64_t whole = 0;
-    if (!value_read_whole(value, knob_names[knob], min, max, &whole, error))
-        return false;
-    *out = (int)whole;
-    return true;
-}
-
-static bool read_load_cache(Value value, Knobs *knobs, GError **error)
-{
-    for (size_t i = 0; load_caches[i]; i++)
-        if (g_str_equal(VALUE_STR(value), load_caches[i])) {
-            knobs->load_cache = i > 0 ? load_caches[i] : NULL;
-            return true;
-        }
-    g_autofree char *choices = g_strjoinv(", ", (char **)load_caches);
-    return error_fail(error, "%s must be one of %s, not '%s'", knob_names[KNOB_LOAD_CACHE], choices,
-                      VALUE_STR(value));
-}
-
-static bool read_knob(int knob, Value value, Knobs *knobs, GError **error)
-{
-    switch (knob) {
-    case KNOB_SMS:
-        return read_int(knob, value, 0, 4096, &knobs->sms, error);
-    case KNOB_CARVEOUT:
-        return read_int(knob, value, -1, 100, &knobs->carveout, error);
-    case KNOB_BLOCKS:
-        return read_int(knob, value, 0, 32, &knobs->blocks, error);
-    case KNOB_REGISTERS:
-        return value == 0 || read_int(knob, value, FEWEST_REGISTERS, 255, &knobs->registers, error);
-    default:
-        return read_load_cache(value, knobs, error);
-    }
-}
-
-bool knobs_read(const Space *space, const Value *point, Knobs *knobs, GError **error)
-{
-    g_autofree Value *variables = g_new(Value, space->n_variables);
-    space_variables(space, point, variables);
-    *knobs = KNOBS_DEFAULT;
-    for (int knob = 0; knob_names[knob]; knob++) {
-        int index = space_find(space, knob_names[knob]);
-        if (index >= 0 && !read_knob(knob, variables[index], knobs, error))
-            return false;
-    }
-    return true;
-}
-
-static bool check_variable(const Space *space, size_t index, GError **error)
-{
-    const char *name = space->names[index];
-    if (g_strv_contains(metric_names, name))
-        return error_fail(error, "'%s' is the name of a metric; call it something else", name);
-    for (int knob = 0; knob_names[knob]; knob++) {
-        if (!g_str_equal(name, knob_names[knob]))
-            continue;
-        const Points *levels = index < space->n_parameters ? space->parameters[index].levels : NULL;
-        for (size_t i = 0; levels && i < levels->count; i++)
-            if (!read_knob(knob, levels->values[i], &KNOBS_DEFAULT, error))
-                return false;
-        return true;
-    }
-    if (!g_str_has_prefix(name, "gpu_"))
-        return true;
-    g_autofree char *hint = suggestion(name, knob_names);
-    return error_fail(
-        error, "names that start with gpu_ are for GPU parameters, and '%s' is none%s", name, hint);
-}
-
-static bool check_variables(const Space *space, GError **error)
-{
-    for (size_t i = 0; i < space->n_variables; i++)
-        if (!check_variable(space, i, error))
-            return false;
+    for (char **name = space->names; *name; name++)
+        if (g_strv_contains(metrics, *name))
+            return error_fail(error, "'%s' is the name of a metric; call it something else", *name);
     return true;
 }
 
 /* A slip in the objective would otherwise show only once the GPU's time is spent. Which counters
  * exist depends on the device. */
-static bool check_objective(const Space *space, GError **error)
+static bool check_objective(const Space *space, const char *const *metrics, bool counters,
+                            GError **error)
 {
     for (char **metric = space->metrics; *metric; metric++)
-        if (!metric_is_counter(*metric) && !g_strv_contains(metric_names, *metric)) {
-            g_autofree char *hint = suggestion(*metric, metric_names);
+        if (!(counters && metric_is_counter(*metric)) && !g_strv_contains(metrics, *metric)) {
+            g_autofree char *hint = suggestion(*metric, metrics);
             return error_fail(error, "the objective reads '%s', which is not measured%s", *metric,
                               hint);
         }
     return true;
 }
 
-bool timing_settings_read(const Space *space, bool cold, TimingSettings *settings, GError **error)
+bool timing_read(const Space *space, const char *const *metrics, bool counters, bool cold,
+                 TimingSettings *settings, GError **error)
 {
     const Node *section = space->settings;
-    const char *const *metrics = (const char *const *)space->metrics;
-    bool needs_energy = g_strv_contains(metrics, metric_names[METRIC_ENERGY]) ||
-                        g_strv_contains(metrics, metric_names[METRIC_POWER]);
+    const char *const *read = (const char *const *)space->metrics;
+    bool needs_energy = g_strv_contains(read, "energy") || g_strv_contains(read, "power");
     *settings = (TimingSettings){
         .noise = 0.005, .energy = needs_energy ? 1 : 0, .timeout = 60, .build_timeout = 120};
     const char *cache = cold ? "cold" : "warm";
@@ -151,7 +53,7 @@ bool timing_settings_read(const Space *space, bool cold, TimingSettings *setting
         !node_read_number(section, "build_timeout", 0.1, LONGEST_TIMEOUT, &settings->build_timeout,
                           error))
         return false;
-    if (!check_variables(space, error) || !check_objective(space, error)) {
+    if (!check_names(space, metrics, error) || !check_objective(space, metrics, counters, error)) {
         g_prefix_error(error, "%s: ", space->file);
         return false;
     }
@@ -159,23 +61,4 @@ bool timing_settings_read(const Space *space, bool cold, TimingSettings *setting
     return settings->cold || g_str_equal(cache, "warm") ||
            node_fail(node_get(section, "cache"), error, "cache must be cold or warm, not '%s'",
                      cache);
-}
-
-int registers_available(int threads)
-{
-    int warps_per_quarter = (threads + 4 * WARP - 1) / (4 * WARP);
-    return REGISTERS_PER_QUARTER / (warps_per_quarter * WARP) / REGISTER_STEP * REGISTER_STEP;
-}
-
-void knobs_add_options(const Knobs *knobs, int threads, GPtrArray *options)
-{
-    if (knobs->registers) {
-        /* ptxas ignores the cap under __launch_bounds__ unless it is told to override them. It
-         * then no longer keeps a block within the register file, so the cap has to. */
-        int cap = MIN(knobs->registers, registers_available(threads));
-        g_ptr_array_add(options, g_strdup_printf("--maxrregcount=%d", cap));
-        g_ptr_array_add(options, g_strdup("-Xptxas=--override-directive-values"));
-    }
-    if (knobs->load_cache)
-        g_ptr_array_add(options, g_strdup_printf("-Xptxas=-dlcm=%s", knobs->load_cache));
 }

@@ -1,11 +1,22 @@
-#include "backends/cuda/cuda_program.h"
+#include "config.h"
+
+#include "backends/cuda/program.h"
+
+#include <glob.h>
+
+static const char limits_text[] = {
+#include "backends/cuda/include/limits.cuh.inc"
+};
+static const char stdint_text[] = {
+#include "backends/cuda/include/stdint.cuh.inc"
+};
 
 /* NVRTC has none of the C library's headers. These stand in for those that kernels often include,
  * with whatever is not built into the compiler. */
 static const char *const headers[][2] = {
     {"stddef.h", "typedef decltype(sizeof(0)) size_t;\n"},
-    {"stdint.h", "#include <cuda/std/cstdint>\n"},
-    {"cstdint", "#include <cuda/std/cstdint>\n"
+    {"stdint.h", stdint_text},
+    {"cstdint", "#include <stdint.h>\n"
                 "namespace std { using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t;"
                 "using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; }\n"},
     {"float.h",
@@ -13,8 +24,8 @@ static const char *const headers[][2] = {
      "#define DBL_MIN 0x1p-1022\n#define DBL_MAX 0x1.fffffffffffffp1023\n#define DBL_EPSILON "
      "0x1p-52\n"},
     {"cfloat", "#include <float.h>\n"},
-    {"limits.h", "#include <cuda/std/climits>\n"},
-    {"climits", "#include <cuda/std/climits>\n"},
+    {"limits.h", limits_text},
+    {"climits", "#include <limits.h>\n"},
     {"stdio.h", ""},
     {"cstdio", ""},
     {"stdlib.h", ""},
@@ -24,20 +35,35 @@ static const char *const headers[][2] = {
     {"assert.h", ""},
     {"cassert", ""}};
 
-static bool compile(Program *program, const CudaSection *section, const GpuInfo *gpu,
+/* The headers of a toolkit from NVIDIA's installer, pip or conda. */
+static void add_toolkit(GPtrArray *options)
+{
+    const char *home = g_getenv("CUDA_HOME") ? g_getenv("CUDA_HOME") : CUDA_HOME;
+    g_autofree char *pattern = g_strconcat(home, "{,/targets/*}/include{,/cccl}", NULL);
+    glob_t found = {0};
+    glob(pattern, GLOB_BRACE | GLOB_ONLYDIR, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        g_ptr_array_add(options, g_strconcat("-I", found.gl_pathv[i], NULL));
+    globfree(&found);
+}
+
+static bool compile(CudaProgram *program, const KernelSection *section, const GpuInfo *gpu,
                     const Launch *launch, GError **error)
 {
     g_autoptr(GPtrArray) options = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < section->folders->len; i++)
+        g_ptr_array_add(options, g_strconcat("-I", section->folders->pdata[i], NULL));
+    add_toolkit(options);
     for (guint i = 0; i < section->compiler_options->len; i++)
         g_ptr_array_add(options, g_strdup(section->compiler_options->pdata[i]));
     knobs_add_options(&program->variant.knobs, launch->threads, options);
     g_ptr_array_add(options, NULL);
 
-    g_autofree char *text = cuda_section_source(section, program->point, launch);
+    g_autofree char *text = launch_source(section, program->base.point, launch);
     g_autoptr(GPtrArray) expressions = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(expressions, g_strdup(section->kernel));
     for (size_t i = 0; i < section->n_arguments; i++)
-        if (!section->arguments[i].passed)
+        if (section->arguments[i].memory == MEMORY_CONSTANT)
             g_ptr_array_add(expressions, g_strconcat("&", section->arguments[i].name, NULL));
     g_ptr_array_add(expressions, NULL);
     const char *header_names[G_N_ELEMENTS(headers) + 1] = {NULL};
@@ -58,13 +84,13 @@ static bool compile(Program *program, const CudaSection *section, const GpuInfo 
 }
 
 /* Work out the launch on SMS multiprocessors, and tell the program's variant. */
-static Launch *plan(Program *program, const CudaSection *section, int sms, GError **error)
+static Launch *plan(CudaProgram *program, const KernelSection *section, int sms, GError **error)
 {
-    Launch *launch = cuda_section_launch(section, program->point, sms, error);
-    if (!launch) {
-        point_blame(error, RUN_INVALID);
+    /* On every GPU that CUDA 12 and 13 support. */
+    const LaunchLimits limits = {{2147483647, 65535, 65535}, {1024, 1024, 64}, 1024, sms};
+    Launch *launch = launch_plan(section, program->base.point, &limits, error);
+    if (!launch)
         return NULL;
-    }
     program->variant.threads = launch->threads;
     program->variant.shared = launch->shared;
     program->variant.flops = launch->flops;
@@ -72,11 +98,11 @@ static Launch *plan(Program *program, const CudaSection *section, int sms, GErro
     return launch;
 }
 
-Program *program_build(const CudaSection *section, const GpuInfo *gpu, const Value *point,
-                       GString *log, GError **error)
+CudaProgram *cuda_program_build(const KernelSection *section, const GpuInfo *gpu,
+                                const Value *point, GString *log, GError **error)
 {
-    g_autoptr(Program) program = g_new0(Program, 1);
-    program->point = g_memdup2(point, section->space->n_parameters * sizeof *point);
+    g_autoptr(CudaProgram) program = g_new0(CudaProgram, 1);
+    program->base.point = g_memdup2(point, section->space->n_parameters * sizeof *point);
     Variant *variant = &program->variant;
     if (!knobs_read(section->space, point, &variant->knobs, error)) {
         point_blame(error, RUN_INVALID);
@@ -96,29 +122,31 @@ Program *program_build(const CudaSection *section, const GpuInfo *gpu, const Val
     return variant_check(variant, gpu, error) ? g_steal_pointer(&program) : NULL;
 }
 
-void program_free(Program *program)
+void cuda_program_free(CudaProgram *program)
 {
     if (!program)
         return;
     smm_binary_clear(&program->binary);
-    g_free(program->point);
+    g_free(program->base.point);
     g_free(program);
 }
 
 /* The driver reads as many bytes of each argument as the kernel declares, whatever we give it. */
-static bool check_parameters(const Program *program, const CudaSection *section, GError **error)
+static bool check_parameters(const CudaProgram *program, const KernelSection *section,
+                             GError **error)
 {
     size_t index = 0, offset, size;
     CUkernel kernel = program->variant.kernel;
     for (size_t i = 0; i < section->n_arguments; i++) {
         const Argument *argument = &section->arguments[i];
-        if (!argument->passed)
+        if (argument->memory == MEMORY_CONSTANT)
             continue;
         if (cuda.cuKernelGetParamInfo(kernel, index, &offset, &size) != CUDA_SUCCESS)
             return section->kernel_tuner || /* which lets surplus arguments pass */
                    point_fail(error, RUN_INVALID, "the kernel takes %zu arguments, so not '%s'",
                               index, argument->name);
-        size_t given = argument->value ? program->launch->values[i].bytes : sizeof(CUdeviceptr);
+        size_t given =
+            argument->value ? program->base.launch->values[i].bytes : sizeof(CUdeviceptr);
         index++;
         if (size != given)
             return point_fail(error, RUN_INVALID,
@@ -130,11 +158,12 @@ static bool check_parameters(const Program *program, const CudaSection *section,
                       index);
 }
 
-bool program_load(Program *program, const CudaSection *section, const Gpu *gpu, GError **error)
+bool cuda_program_load(CudaProgram *program, const KernelSection *section, const Gpu *gpu,
+                       GError **error)
 {
-    program->launch = plan(program, section, gpu->current->sms, error);
-    if (!program->launch || !CUDA(error, cuLibraryLoadData, &program->library,
-                                  program->binary.image, NULL, NULL, 0, NULL, NULL, 0))
+    program->base.launch = plan(program, section, gpu->current->sms, error);
+    if (!program->base.launch || !CUDA(error, cuLibraryLoadData, &program->library,
+                                       program->binary.image, NULL, NULL, 0, NULL, NULL, 0))
         return false;
     CUresult found = cuda.cuLibraryGetKernel(&program->variant.kernel, program->library,
                                              program->binary.symbols[0]);
@@ -146,10 +175,10 @@ bool program_load(Program *program, const CudaSection *section, const Gpu *gpu, 
            check_parameters(program, section, error);
 }
 
-void program_unload(Program *program)
+void cuda_program_unload(CudaProgram *program)
 {
     if (program->library)
         cuda.cuLibraryUnload(program->library);
     program->library = NULL;
-    g_clear_pointer(&program->launch, g_free);
+    g_clear_pointer(&program->base.launch, g_free);
 }

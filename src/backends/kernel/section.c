@@ -1,11 +1,10 @@
-#include "backends/cuda/cuda_section.h"
+#include "backends/kernel/section.h"
+
+#include "backends/kernel/declaration.h"
 
 #include <math.h>
 
-/* On every GPU that CUDA 12 and 13 support. */
-static const double largest_grid[3] = {2147483647, 65535, 65535};
-static const double largest_block[3] = {1024, 1024, 64};
-enum { MOST_THREADS = 1024, MOST_ARGUMENTS = 1024 };
+enum { MOST_ARGUMENTS = 1024 };
 
 static bool read_dimensions(const Node *section, const char *key, const char *const *names,
                             Expr **dimensions, GError **error)
@@ -22,35 +21,56 @@ static bool read_dimensions(const Node *section, const char *key, const char *co
     return true;
 }
 
-static bool read_arguments(CudaSection *section, const char *const *names, GError **error)
+/* Add to MAPS one for each argument that NODE describes or declares. */
+static bool list_arguments(KernelSection *section, const Node *node, GPtrArray *maps,
+                           GError **error)
+{
+    if (node->kind != NODE_SCALAR) {
+        g_ptr_array_add(maps, (Node *)node);
+        return true;
+    }
+    Node *list = declarations_expand(node, error);
+    if (list)
+        g_ptr_array_add(section->declared, list);
+    for (size_t i = 0; list && i < list->count; i++)
+        g_ptr_array_add(maps, list->items[i]);
+    return list != NULL;
+}
+
+static bool read_arguments(KernelSection *section, const char *const *names, GError **error)
 {
     const Node *list = node_get(section->space->settings, "arguments");
-    if (!list)
-        return true;
-    if (list->kind != NODE_LIST || list->count > MOST_ARGUMENTS)
+    g_autoptr(GPtrArray) maps = g_ptr_array_new();
+    if (list && list->kind == NODE_SCALAR && !list_arguments(section, list, maps, error))
+        return false;
+    for (size_t i = 0; list && list->kind == NODE_LIST && i < list->count; i++)
+        if (!list_arguments(section, list->items[i], maps, error))
+            return false;
+    if (list && (list->kind == NODE_MAP || maps->len > MOST_ARGUMENTS))
         return node_fail(list, error, "arguments must be a list of at most %d", MOST_ARGUMENTS);
-    section->n_arguments = list->count;
-    section->arguments = g_new0(Argument, list->count);
-    for (size_t i = 0; i < list->count; i++) {
+    section->n_arguments = maps->len;
+    section->arguments = g_new0(Argument, maps->len);
+    for (size_t i = 0; i < maps->len; i++) {
         Argument *argument = &section->arguments[i];
-        if (!argument_read(list->items[i], names, argument, error))
+        if (!argument_read(maps->pdata[i], names, argument, error))
             return false;
         for (size_t j = 0; j < i; j++)
             if (g_str_equal(section->arguments[j].name, argument->name))
-                return node_fail(list->items[i], error, "two arguments are called '%s'",
+                return node_fail(maps->pdata[i], error, "two arguments are called '%s'",
                                  argument->name);
     }
     return true;
 }
 
-static bool read_expressions(CudaSection *section, GError **error)
+static bool read_expressions(KernelSection *section, GError **error)
 {
     const Space *space = section->space;
     const Node *node = space->settings;
     g_autofree const char **names = g_new0(const char *, space->n_variables + 2);
     memcpy(names, space->names, space->n_variables * sizeof *names);
     names[space->n_variables] = "granted_sms";
-    return read_dimensions(node, "grid", names, section->grid, error) &&
+    return read_dimensions(node, section->global ? "global" : "grid", names, section->grid,
+                           error) &&
            read_dimensions(node, "block", names, section->block, error) &&
            node_read_expr(node_get(node, "shared"), names, &section->shared, error) &&
            node_read_expr(node_get(node, "flops"), names, &section->flops, error) &&
@@ -69,7 +89,7 @@ static int find_variable(const Space *space, const Node *node, const char *name,
 }
 
 /* A level goes into a macro as it is, so it must end where the line does. */
-static bool check_macro_levels(const CudaSection *section, GError **error)
+static bool check_macro_levels(const KernelSection *section, GError **error)
 {
     const Space *space = section->space;
     for (size_t i = 0; i < space->n_parameters; i++) {
@@ -92,7 +112,7 @@ static bool is_identifier(const char *name)
     return g_regex_match_simple("^[A-Za-z_]\\w*$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
-static bool read_defines(CudaSection *section, GError **error)
+static bool read_defines(KernelSection *section, GError **error)
 {
     const Space *space = section->space;
     g_auto(GStrv) listed = NULL;
@@ -117,7 +137,7 @@ static bool read_defines(CudaSection *section, GError **error)
     return check_macro_levels(section, error);
 }
 
-static bool read_reference(CudaSection *section, const Node *map, GError **error)
+static bool read_reference(KernelSection *section, const Node *map, GError **error)
 {
     const Space *space = section->space;
     if (map->kind != NODE_MAP)
@@ -140,7 +160,7 @@ static bool read_reference(CudaSection *section, const Node *map, GError **error
     return true;
 }
 
-static bool read_verify(CudaSection *section, GError **error)
+static bool read_verify(KernelSection *section, GError **error)
 {
     static const char *const keys[] = {"reference", "tolerance", "absolute", NULL};
     const Node *node = node_get(section->space->settings, "verify");
@@ -155,7 +175,7 @@ static bool read_verify(CudaSection *section, GError **error)
             read_reference(section, node_get(node, "reference"), error));
 }
 
-static bool read_compiling(CudaSection *section, GError **error)
+static bool read_compiling(KernelSection *section, GError **error)
 {
     const Node *node = section->space->settings;
     const char *dialect = NULL, *source = NULL;
@@ -170,29 +190,40 @@ static bool read_compiling(CudaSection *section, GError **error)
            node_fail(node_get(node, "dialect"), error, "the only dialect is kernel_tuner");
 }
 
-CudaSection *cuda_section_read(const Space *space, GError **error)
+static bool check_keys(const Space *space, GError **error)
 {
-    enum { REQUIRED = 4 };
-    static const char *const keys[] = {"source",    "kernel",  "grid",    "block",     "shared",
-                                       "arguments", "options", "defines", "inputs",    "dialect",
-                                       "verify",    "flops",   "bytes",   TIMING_KEYS, NULL};
-    if (!node_check_keys(space->settings, keys, error))
-        return NULL;
-    for (size_t i = 0; i < REQUIRED; i++)
-        if (!node_get(space->settings, keys[i])) {
-            node_fail(space->settings, error, "the cuda section needs '%s'", keys[i]);
-            return NULL;
-        }
+    static const char *const keys[] = {
+        "source",  "kernel", "grid",    "global", "block", "shared", "arguments", "options",
+        "defines", "inputs", "dialect", "verify", "flops", "bytes",  TIMING_KEYS, NULL};
+    const Node *node = space->settings;
+    if (!node_check_keys(node, keys, error))
+        return false;
+    if (node_get(node, "grid") && node_get(node, "global"))
+        return node_fail(node_get(node, "global"), error, "give either 'grid' or 'global'");
+    const char *missing = !node_get(node, "source")  ? "'source'"
+                          : !node_get(node, "block") ? "'block'"
+                          : !node_get(node, "grid") && !node_get(node, "global")
+                              ? "'grid', in blocks, or 'global', in threads"
+                              : NULL;
+    return !missing || node_fail(node, error, "the %s section needs %s", space->backend, missing);
+}
 
-    g_autoptr(CudaSection) section = g_new0(CudaSection, 1);
+KernelSection *kernel_section_read(const Space *space, const KernelLanguage *language,
+                                   GError **error)
+{
+    if (!check_keys(space, error))
+        return NULL;
+    g_autoptr(KernelSection) section = g_new0(KernelSection, 1);
     section->space = space;
+    section->global = node_get(space->settings, "global") != NULL;
+    section->declared = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
     bool read = read_compiling(section, error) && read_expressions(section, error) &&
                 read_defines(section, error) && read_verify(section, error) &&
-                timing_settings_read(space, !section->kernel_tuner, &section->timing, error);
+                language->finish(section, error);
     return read ? g_steal_pointer(&section) : NULL;
 }
 
-void cuda_section_free(CudaSection *section)
+void kernel_section_free(KernelSection *section)
 {
     if (!section)
         return;
@@ -206,94 +237,26 @@ void cuda_section_free(CudaSection *section)
     for (size_t i = 0; i < section->n_arguments; i++)
         argument_clear(&section->arguments[i]);
     g_free(section->arguments);
+    g_ptr_array_unref(section->declared);
     g_strfreev(section->options);
     g_strfreev(section->inputs);
     g_free(section->defined);
     g_free(section->reference);
     g_free(section->path);
     g_free(section->source);
+    g_free(section->headers_hash);
+    g_clear_pointer(&section->folders, g_ptr_array_unref);
     g_clear_pointer(&section->compiler_options, g_ptr_array_unref);
     g_clear_pointer(&section->watch, watch_free);
     g_free(section->fingerprint);
     g_free(section);
 }
 
-bool cuda_section_compares(const CudaSection *section, const Argument *argument)
+bool kernel_section_compares(const KernelSection *section, const Argument *argument)
 {
     bool marked = false;
     for (size_t i = 0; i < section->n_arguments; i++)
         marked |= section->arguments[i].output;
-    return section->verify && !argument->value && argument->passed && !argument->expect.given &&
-           (argument->output || !marked);
-}
-
-static bool evaluate_dimensions(Expr *const *dimensions, const char *name, const double *largest,
-                                const Value *variables, unsigned *sizes, GError **error)
-{
-    for (size_t i = 0; i < 3; i++) {
-        g_autofree char *what = g_strdup_printf("%s.%c", name, "xyz"[i]);
-        int64_t size = 1;
-        if (dimensions[i] && !value_read_whole(expr_eval(dimensions[i], variables), what, 1,
-                                               largest[i], &size, error))
-            return false;
-        sizes[i] = (unsigned)size;
-    }
-    return true;
-}
-
-Launch *cuda_section_launch(const CudaSection *section, const Value *point, int sms, GError **error)
-{
-    g_autofree Value *variables = g_new(Value, section->space->n_variables + 1);
-    space_variables(section->space, point, variables);
-    variables[section->space->n_variables] = sms;
-
-    g_autofree Launch *launch =
-        g_malloc0(sizeof *launch + section->n_arguments * sizeof *launch->values);
-    int64_t shared = 0, threads;
-    if (!evaluate_dimensions(section->block, "block", largest_block, variables, launch->block,
-                             error) ||
-        !evaluate_dimensions(section->grid, "grid", largest_grid, variables, launch->grid, error) ||
-        !value_read_whole(launch->block[0] * launch->block[1] * launch->block[2],
-                          "the number of threads in a block", 1, MOST_THREADS, &threads, error) ||
-        (section->shared && !value_read_whole(expr_eval(section->shared, variables), "shared", 0,
-                                              1e9, &shared, error)))
-        return NULL;
-    launch->threads = (int)threads;
-    launch->shared = (int)shared;
-    launch->flops = section->flops ? expr_eval(section->flops, variables) : NAN;
-    launch->bytes = section->bytes ? expr_eval(section->bytes, variables) : NAN;
-    for (size_t i = 0; i < section->n_arguments; i++)
-        if (!argument_evaluate(&section->arguments[i], variables, &launch->values[i], error))
-            return NULL;
-    return g_steal_pointer(&launch);
-}
-
-static void define_kernel_tuner(const Space *space, const Launch *launch, GString *source)
-{
-    g_string_append(source, "#define kernel_tuner 1\n");
-    for (size_t i = 0; i < 6; i++) {
-        g_autofree char *name =
-            g_strdup_printf("%s_size_%c", i < 3 ? "grid" : "block", "xyz"[i % 3]);
-        if (space_find(space, name) < 0)
-            g_string_append_printf(source, "#define %s %u\n", name,
-                                   i < 3 ? launch->grid[i] : launch->block[i - 3]);
-    }
-}
-
-char *cuda_section_source(const CudaSection *section, const Value *point, const Launch *launch)
-{
-    const Space *space = section->space;
-    g_autofree Value *variables = g_new(Value, space->n_variables);
-    space_variables(space, point, variables);
-    /* Not -D: those macros would also rewrite the declarations that NVRTC includes by itself. */
-    GString *source = g_string_new(NULL);
-    for (size_t i = 0; i < space->n_variables; i++)
-        if (section->defined[i])
-            g_string_append_printf(source, "#define %s %s\n", space->names[i],
-                                   VALUE_STR(variables[i]));
-    if (section->kernel_tuner)
-        define_kernel_tuner(space, launch, source);
-    g_string_append(source, "#line 1\n");
-    g_string_append(source, section->source);
-    return g_string_free(source, false);
+    return section->verify && argument_is_buffer(argument) && argument->memory != MEMORY_CONSTANT &&
+           !argument->expect.given && (argument->output || !marked);
 }

@@ -1,7 +1,5 @@
-/* The files behind a cuda: section, and its fingerprint. */
-#include "config.h"
-
-#include "backends/cuda/cuda_section.h"
+/* The files behind a kernel section, and its fingerprint. */
+#include "backends/kernel/section.h"
 #include "formats/file.h"
 #include "measure/fingerprint.h"
 
@@ -11,48 +9,41 @@
 enum { MOST_INCLUDES = 10000 };
 
 typedef struct {
-    CudaSection *section;
-    GPtrArray *folders; /* where includes are looked for, the toolkit's aside */
+    KernelSection *section;
     GPtrArray *headers; /* their paths */
     GString *lines;     /* of the fingerprint */
     GString *words;     /* all the text that may name a derived value */
 } Loader;
 
-static void add_folder(Loader *loader, const char *folder)
+static void add_folder(KernelSection *section, const char *folder)
 {
-    char *path = g_canonicalize_filename(folder, loader->section->space->folder);
-    g_ptr_array_add(loader->folders, path);
-    g_ptr_array_add(loader->section->compiler_options, g_strconcat("-I", path, NULL));
+    g_ptr_array_add(section->folders, g_canonicalize_filename(folder, section->space->folder));
 }
 
 /* A worker may run in any folder, so paths have to start from the space's. */
-static void add_options(Loader *loader)
+static void add_options(KernelSection *section)
 {
-    CudaSection *section = loader->section;
     g_autofree char *own = g_path_get_dirname(section->path);
-    add_folder(loader, own);
+    add_folder(section, own);
     for (char **option = section->options; option && *option; option++) {
         if (g_str_equal(*option, "-I") && option[1])
-            add_folder(loader, *++option);
+            add_folder(section, *++option);
         else if (g_str_has_prefix(*option, "-I"))
-            add_folder(loader, *option + strlen("-I"));
+            add_folder(section, *option + strlen("-I"));
         else if (g_str_has_prefix(*option, "--include-path="))
-            add_folder(loader, *option + strlen("--include-path="));
-        else
+            add_folder(section, *option + strlen("--include-path="));
+        else if (**option)
             g_ptr_array_add(section->compiler_options, g_strdup(*option));
     }
-    const char *toolkit = g_getenv("CUDA_HOME") ? g_getenv("CUDA_HOME") : CUDA_HOME;
-    g_ptr_array_add(section->compiler_options, g_strdup_printf("-I%s/include", toolkit));
-    g_ptr_array_add(section->compiler_options, g_strdup_printf("-I%s/include/cccl", toolkit));
 }
 
 /* The user's file that NAME means in the file INCLUDER, or NULL. */
 static char *find_header(const Loader *loader, const char *name, const char *includer)
 {
     g_autofree char *beside = g_path_get_dirname(includer);
-    for (guint i = 0; i <= loader->folders->len; i++) {
+    for (guint i = 0; i <= loader->section->folders->len; i++) {
         g_autofree char *path =
-            g_canonicalize_filename(name, i == 0 ? beside : loader->folders->pdata[i - 1]);
+            g_canonicalize_filename(name, i == 0 ? beside : loader->section->folders->pdata[i - 1]);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return g_steal_pointer(&path);
     }
@@ -70,29 +61,44 @@ static void add_header(Loader *loader, char *path)
     watch_add(loader->section->watch, path);
 }
 
-/* Includes under #if count too: better one revision too many than one too few. */
-static void add_includes(Loader *loader, const char *text, const char *path)
+typedef struct {
+    Loader *loader;
+    const char *path;
+} Includer;
+
+static gboolean resolve_include(const GMatchInfo *match, GString *text, void *data)
 {
-    g_autoptr(GRegex) include = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*[\"<]([^\">\\n]+)",
+    const Includer *includer = data;
+    g_autofree char *whole = g_match_info_fetch(match, 0), *name = g_match_info_fetch(match, 1);
+    char *found = find_header(includer->loader, name, includer->path);
+    if (found && !strpbrk(found, "\"\n"))
+        g_string_append_printf(text, "#include \"%s\"", found);
+    else
+        g_string_append(text, whole);
+    if (found)
+        add_header(includer->loader, found);
+    return false;
+}
+
+/* Note the user's files that TEXT includes, and return it with their full paths: OpenCL compilers
+ * look in the working folder first, and might find others. Includes under #if count too: better
+ * one revision too many than one too few. */
+static char *add_includes(Loader *loader, const char *text, const char *path)
+{
+    g_autoptr(GRegex) include = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*[\"<]([^\">\\n]+)[\">]",
                                             G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(include, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
-        char *found = find_header(loader, name, path);
-        if (found)
-            add_header(loader, found);
-    }
+    return g_regex_replace_eval(include, text, -1, 0, 0, resolve_include, &(Includer){loader, path},
+                                NULL);
 }
 
 static bool load_sources(Loader *loader, GError **error)
 {
-    CudaSection *section = loader->section;
+    KernelSection *section = loader->section;
     const Node *settings = section->space->settings;
-    section->source = file_read_text(section->path, error);
-    if (!section->source)
+    g_autofree char *source = file_read_text(section->path, error);
+    if (!source)
         return node_locate(node_get(settings, "source"), error);
-    add_includes(loader, section->source, section->path);
+    section->source = add_includes(loader, source, section->path);
     for (char **input = section->inputs; input && *input; input++)
         add_header(loader, g_canonicalize_filename(*input, section->space->folder));
 
@@ -106,11 +112,12 @@ static bool load_sources(Loader *loader, GError **error)
         if (!g_file_get_contents(header, &text, NULL, error))
             return node_locate(settings, error);
         g_string_append(included, text);
-        add_includes(loader, text, header);
+        g_free(add_includes(loader, text, header));
     }
-    fingerprint_text(loader->lines, "source", section->source);
+    fingerprint_text(loader->lines, "source", source);
     fingerprint_text(loader->lines, "included files", included->str);
-    g_string_append_printf(loader->words, " %s %s", section->source, included->str);
+    g_string_append_printf(loader->words, " %s %s", source, included->str);
+    section->headers_hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, included->str, -1);
     return true;
 }
 
@@ -157,19 +164,19 @@ static void add_rate(GString *lines, const Space *space, const char *key, const 
         fingerprint_text(lines, label, node->text);
 }
 
-bool cuda_files_load(CudaSection *section, GError **error)
+bool kernel_section_load(KernelSection *section, GError **error)
 {
     const Space *space = section->space;
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) lines = g_string_new(NULL);
     g_autoptr(GString) words = g_string_new(NULL);
-    Loader loader = {section, folders, headers, lines, words};
+    Loader loader = {section, headers, lines, words};
     section->path =
         g_canonicalize_filename(node_get(space->settings, "source")->text, space->folder);
+    section->folders = g_ptr_array_new_with_free_func(g_free);
     section->compiler_options = g_ptr_array_new_with_free_func(g_free);
     section->watch = watch_new();
-    add_options(&loader);
+    add_options(section);
     if (!load_sources(&loader, error))
         return false;
     for (size_t i = 0; i < section->n_arguments; i++) {

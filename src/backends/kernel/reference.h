@@ -2,16 +2,20 @@
  * its output stays on the device for as long as there is room. */
 #pragma once
 
-#include "backends/cuda/cuda_data.h"
+#include "backends/kernel/data.h"
 
 typedef struct References References;
 
-/* NULL if SECTION needs none. The arguments are borrowed. */
-References *references_new(const CudaSection *section, Gpu *gpu, CudaData *data);
+/* NULL if the device's section needs none. DEVICE and DATA are borrowed. Where the section names no
+ * reference, the first SKIPPED candidates are known to crash or hang. */
+References *references_new(Device *device, KernelData *data, size_t skipped);
 void references_free(References *references);
 
-/* Compile the reference for POINT's problem unless that is done. Any thread may call it. */
-bool references_build(References *references, const Value *point, GString *log, GError **error);
+/* Compile the reference for POINT's problem, unless that is done or another thread is at it. */
+void references_start(References *references, const Value *point);
+
+/* Wait for that build. If it failed, the compiler's messages are added to LOG. */
+bool references_finish(References *references, const Value *point, GString *log, GError **error);
 
 /* The output of that reference, which is run if need be. It lasts until the next call. */
 const Outputs *references_outputs(References *references, const Value *point, GError **error);
