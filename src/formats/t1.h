@@ -10,5 +10,6 @@ char *t1_translate(const char *text, const char *path, const char *folder, GErro
 /* MAP's entry for KEY if it is of that KIND, or NULL and an error. */
 const Node *t1_require(const Node *map, const char *key, NodeKind kind, GError **error);
 
-/* Append the "cuda" section for the KernelSpecification KERNEL. SPACE has the parameters. */
+/* Append the "cuda" or "opencl" section for the KernelSpecification KERNEL. SPACE has the
+ * parameters. */
 bool t1_append_kernel(GString *yaml, const Node *kernel, const Space *space, GError **error);

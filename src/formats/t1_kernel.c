@@ -1,4 +1,4 @@
-/* A T1 file's kernel as a "cuda" section that launches it the way Kernel Tuner does. */
+/* A T1 file's kernel as a "cuda" or "opencl" section that launches it the way Kernel Tuner does. */
 #include "formats/t1.h"
 
 #include <math.h>
@@ -8,6 +8,7 @@ typedef struct {
     const Node *kernel;
     const Space *space;
     char **problem_size; /* or NULL */
+    bool opencl;
     GError **error;
 } Translation;
 
@@ -84,13 +85,15 @@ static const char *block_size(const Translation *translation, int axis)
 }
 
 /* Kernel Tuner divides ProblemSize by GridDiv's items, or else by the block's size, and ignores
- * GlobalSize. A file without ProblemSize has GlobalSize in blocks (CUDA) or threads (OpenCL). */
+ * GlobalSize. A file without ProblemSize has GlobalSize in blocks (CUDA) or threads (OpenCL),
+ * as its GlobalSizeType or else its language says. */
 static char *grid_size(const Translation *translation, int axis)
 {
     const Node *kernel = translation->kernel;
     if (!translation->problem_size) {
         const char *size = text_or(node_get(kernel, "GlobalSize"), axes[axis], "1");
-        return says(kernel, "GlobalSizeType", "OpenCL")
+        return says(kernel, node_get(kernel, "GlobalSizeType") ? "GlobalSizeType" : "Language",
+                    "OpenCL")
                    ? g_strdup_printf("ceil((%s) / (%s))", size, block_size(translation, axis))
                    : g_strdup(size);
     }
@@ -118,24 +121,48 @@ static bool append_geometry(Translation *translation)
         if (!size || !append_expression(translation, axis ? ", " : "]\n  grid: [", size, kernel))
             return false;
     }
-    return append_expression(translation, "]\n  shared: ", text_or(kernel, "SharedMemory", "0"),
+    g_string_append_c(translation->yaml, ']');
+    return translation->opencl ||
+           append_expression(translation, "\n  shared: ", text_or(kernel, "SharedMemory", "0"),
                              kernel);
 }
 
-/* What SOURCE fills a buffer with: a number behind NUMBER_LEAD, or a file behind FILE_LEAD. */
-static bool append_contents(Translation *translation, const Node *source, const char *number_lead,
-                            const char *file_lead)
+static bool is_real(const Node *argument)
+{
+    return g_regex_match_simple("^(half|float|double)", text_or(argument, "Type", ""), 0, 0);
+}
+
+/* KTT draws from zero up to FillValue. Kernel Tuner has no bound, and draws normal numbers. */
+static void append_random(GString *yaml, const Node *source, bool real)
+{
+    double bound;
+    if (number_parse(text_or(source, "FillValue", ""), &bound) && bound != 0)
+        g_string_append_printf(yaml, "fill: random, range: [%s, %s]", VALUE_STR(fmin(bound, 0)),
+                               VALUE_STR(fmax(bound, 0)));
+    else
+        g_string_append(yaml, real ? "fill: normal" : "fill: random");
+}
+
+/* The keys that say what SOURCE fills the buffer ARGUMENT with. */
+static bool append_contents(Translation *translation, const Node *source, const Node *argument)
 {
     const char *fill = text_or(source, "FillType", "Constant");
     if (g_ascii_strcasecmp(fill, "Constant") == 0)
-        return append_expression(translation, number_lead, text_or(source, "FillValue", "0"),
-                                 source);
-    if (g_ascii_strcasecmp(fill, "BinaryRaw") != 0)
+        return append_expression(translation, "fill: ", text_or(source, "FillValue", "0"), source);
+    if (says(source, "FillType", "Random")) {
+        append_random(translation->yaml, source, is_real(argument));
+        return true;
+    }
+    bool generated = says(source, "FillType", "Generator");
+    if (!generated && !says(source, "FillType", "BinaryRaw"))
         return node_fail(source, translation->error, "the FillType '%s' is not supported", fill);
-    const Node *file = t1_require(source, "DataSource", NODE_SCALAR, translation->error);
-    if (file)
-        append_entry(translation->yaml, file_lead, file->text);
-    return file != NULL;
+    const Node *data = t1_require(source, "DataSource", NODE_SCALAR, translation->error);
+    if (!data)
+        return false;
+    g_autoptr(Expr) formula =
+        generated ? node_compile(data, (const char *const[]){"i", NULL}, translation->error) : NULL;
+    append_entry(translation->yaml, generated ? "fill: " : "file: ", data->text);
+    return formula || !generated;
 }
 
 /* The entry of ReferenceArguments for the argument NAME, or NULL. */
@@ -151,16 +178,18 @@ static bool append_buffer(Translation *translation, const Node *argument, const 
 {
     GString *yaml = translation->yaml;
     const char *size = text_or(argument, "Size", NULL);
-    if (says(argument, "MemoryType", "Symbol"))
-        g_string_append(yaml, ", memory: constant");
+    bool local = says(argument, "MemoryType", "Local");
+    if (local || says(argument, "MemoryType", "Symbol"))
+        g_string_append(yaml, local ? ", memory: local" : ", memory: constant");
     else if (says(argument, "MemType", "Constant"))
         g_string_append(yaml, ", memory: both");
     if ((size || !says(argument, "FillType", "BinaryRaw")) &&
         !append_expression(translation, ", count: ", size ? size : "1", argument))
         return false;
-    if (says(argument, "FillType", "Random"))
-        g_string_append(yaml, ", fill: random");
-    else if (!append_contents(translation, argument, ", fill: ", ", file: "))
+    if (local)
+        return true;
+    g_string_append(yaml, ", ");
+    if (!append_contents(translation, argument, argument))
         return false;
 
     const Node *references = node_get(translation->kernel, "ReferenceArguments");
@@ -169,7 +198,15 @@ static bool append_buffer(Translation *translation, const Node *argument, const 
                    says(argument, "AccessType", "ReadWrite");
     if (reference || (written && !(references && references->count)))
         g_string_append(yaml, ", output: true");
-    return !reference || append_contents(translation, reference, ", expect: ", ", expect: ");
+    /* A copy before each launch would push the inputs out of the cache. */
+    if ((reference || written) && !says(argument, "AccessType", "ReadWrite"))
+        g_string_append(yaml, ", restore: false");
+    if (!reference)
+        return true;
+    g_string_append(yaml, ", expect: {");
+    bool done = append_contents(translation, reference, argument);
+    g_string_append_c(yaml, '}');
+    return done;
 }
 
 static bool append_argument(Translation *translation, const Node *argument, size_t index)
@@ -177,9 +214,10 @@ static bool append_argument(Translation *translation, const Node *argument, size
     const Node *type = t1_require(argument, "Type", NODE_SCALAR, translation->error);
     if (!type)
         return false;
-    if (says(argument, "Type", "custom") || says(argument, "MemoryType", "Local"))
-        return node_fail(argument, translation->error,
-                         "custom and Local arguments are not supported");
+    if (says(argument, "Type", "custom"))
+        return node_fail(argument, translation->error, "custom arguments are not supported");
+    if (says(argument, "MemoryType", "Local") && !translation->opencl)
+        return node_fail(argument, translation->error, "a CUDA kernel has no Local arguments");
     g_autofree char *unnamed = g_strdup_printf("argument%zu", index + 1);
     const char *name = text_or(argument, "Name", unnamed);
     append_entry(translation->yaml,
@@ -211,23 +249,26 @@ static void append_verify(const Translation *translation)
     g_string_append_c(translation->yaml, '}');
 }
 
-/* Like Kernel Tuner, also look in the folder above the T1 file's and in the working one. */
+/* Like Kernel Tuner, also look in the folder above the T1 file's and in the working one. The path
+ * starts from FOLDER where it can, so that it survives a move. */
 static char *find_source(const char *file, const char *folder)
 {
-    g_autofree char *above = g_path_get_dirname(folder);
-    const char *const places[] = {folder, above, NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *path = g_canonicalize_filename(file, places[i]);
+    g_autofree char *above = g_build_filename("..", file, NULL);
+    g_autofree char *working = g_canonicalize_filename(file, NULL);
+    const char *const paths[] = {file, above, working};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        g_autofree char *path = g_canonicalize_filename(paths[i], folder);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_strdup(i ? path : file);
+            return g_strdup(paths[i]);
     }
     return g_strdup(file);
 }
 
 bool t1_append_kernel(GString *yaml, const Node *kernel, const Space *space, GError **error)
 {
-    if (!says(kernel, "Language", "CUDA"))
-        return node_fail(kernel, error, "the kernel's language is %s, not CUDA",
+    bool opencl = says(kernel, "Language", "OpenCL");
+    if (!opencl && !says(kernel, "Language", "CUDA"))
+        return node_fail(kernel, error, "the kernel's language is %s, not CUDA or OpenCL",
                          text_or(kernel, "Language", "unknown"));
     const Node *file = t1_require(kernel, "KernelFile", NODE_SCALAR, error);
     const Node *name = file ? t1_require(kernel, "KernelName", NODE_SCALAR, error) : NULL;
@@ -238,14 +279,15 @@ bool t1_append_kernel(GString *yaml, const Node *kernel, const Space *space, GEr
         return false;
 
     g_autofree char *source = find_source(file->text, space->folder);
-    append_entry(yaml, "cuda:\n  dialect: kernel_tuner\n  source: ", source);
+    g_string_append(yaml, opencl ? "opencl:" : "cuda:");
+    append_entry(yaml, "\n  dialect: kernel_tuner\n  source: ", source);
     append_entry(yaml, "\n  kernel: ", name->text);
     g_string_append(yaml, "\n  options: [");
     for (size_t i = 0; options && options[i]; i++)
         append_entry(yaml, i ? ", " : "", options[i]);
     g_string_append_c(yaml, ']');
 
-    Translation translation = {yaml, kernel, space, problem_size, error};
+    Translation translation = {yaml, kernel, space, problem_size, opencl, error};
     if (!append_geometry(&translation))
         return false;
     const Node *arguments = node_get(kernel, "Arguments");

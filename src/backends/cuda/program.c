@@ -2,7 +2,7 @@
 
 #include "backends/cuda/program.h"
 
-#include <glob.h>
+#include "loader.h"
 
 static const char limits_text[] = {
 #include "backends/cuda/include/limits.cuh.inc"
@@ -39,12 +39,13 @@ static const char *const headers[][2] = {
 static void add_toolkit(GPtrArray *options)
 {
     const char *home = g_getenv("CUDA_HOME") ? g_getenv("CUDA_HOME") : CUDA_HOME;
-    g_autofree char *pattern = g_strconcat(home, "{,/targets/*}/include{,/cccl}", NULL);
-    glob_t found = {0};
-    glob(pattern, GLOB_BRACE | GLOB_ONLYDIR, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        g_ptr_array_add(options, g_strconcat("-I", found.gl_pathv[i], NULL));
-    globfree(&found);
+    static const char *const folders[] = {"include", "include/cccl"};
+    for (const char *const *part = smm_toolkit_parts; *part; part++)
+        for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+            g_autofree char *path = g_build_filename(home, *part, folders[i], NULL);
+            if (g_file_test(path, G_FILE_TEST_IS_DIR))
+                g_ptr_array_add(options, g_strconcat("-I", path, NULL));
+        }
 }
 
 static bool compile(CudaProgram *program, const KernelSection *section, const GpuInfo *gpu,
@@ -135,6 +136,8 @@ void cuda_program_free(CudaProgram *program)
 static bool check_parameters(const CudaProgram *program, const KernelSection *section,
                              GError **error)
 {
+    if (!cuda.cuKernelGetParamInfo) /* a driver older than CUDA 12.4 */
+        return true;
     size_t index = 0, offset, size;
     CUkernel kernel = program->variant.kernel;
     for (size_t i = 0; i < section->n_arguments; i++) {

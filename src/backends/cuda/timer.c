@@ -124,37 +124,29 @@ bool timer_choose(Gpu *gpu, Timer *timer, GError **error)
     return true;
 }
 
-/* The energy count moves in steps, so the interval runs from one step to another. The first steps
- * still hold some of the time before the work began. */
-#define SETTLING_SHARE 0.25
-#define LONGEST_STEP_MS 2000.0
-#define POLL_MS 5.0
+/* Reading NVML's energy count often can make it lose most of the energy, so it is read only at the
+ * two ends of the window. It lags, so the work starts earlier. */
+#define SETTLING_MS 300.0
+#define BATCH_MS 20.0
 #define LONGEST_QUEUE 500.0
 
 typedef struct {
     double ms, millijoules;
 } Reading;
 
-/* Keep the GPU at WORK until the energy count moves after EARLIEST, and leave that step in *STEP.
- */
-static bool work_until_step(Gpu *gpu, const Monitor *monitor, const Work *work, size_t batch,
-                            double earliest, Reading *step, GError **error)
+/* Keep the GPU at WORK for SPAN milliseconds, and then take a READING. */
+static bool work_and_read(Gpu *gpu, const Monitor *monitor, const Work *work, size_t batch,
+                          double span, Reading *reading, GError **error)
 {
-    for (size_t late_polls = 0;;) {
-        double before = step->millijoules;
+    for (double end = now_ms() + span; now_ms() < end;) {
         for (size_t i = 0; i < batch; i++)
             if (!gpu_prepare(gpu, work, error) || !work->launch(gpu, work->data, error))
                 return false;
-        if (!monitor_energy(monitor, &step->millijoules, error))
-            return false;
-        step->ms = now_ms();
         if (!gpu_wait(gpu, error))
             return false;
-        if (step->ms >= earliest && step->millijoules > before)
-            return true;
-        if (step->ms > earliest + LONGEST_STEP_MS && late_polls++ > 0)
-            return error_fail(error, "NVML's energy count does not move");
     }
+    reading->ms = now_ms();
+    return monitor_energy(monitor, &reading->millijoules, error);
 }
 
 bool timer_measure_power(Gpu *gpu, const Monitor *monitor, const Work *work, double ms,
@@ -163,16 +155,11 @@ bool timer_measure_power(Gpu *gpu, const Monitor *monitor, const Work *work, dou
     trace_stop(); /* tracing leaves gaps between the kernels */
     Work repeated = *work;
     repeated.cold = false;
-    size_t batch = (size_t)fmin(ceil(POLL_MS / ms), LONGEST_QUEUE);
-    double span = 1000 * seconds;
-    Reading start;
-    if (!monitor_energy(monitor, &start.millijoules, error) ||
-        !work_until_step(gpu, monitor, &repeated, batch, now_ms() + SETTLING_SHARE * span, &start,
-                         error))
-        return false;
-    Reading end = start;
-    if (!work_until_step(gpu, monitor, &repeated, batch, start.ms + span, &end, error))
+    size_t batch = (size_t)fmin(ceil(BATCH_MS / ms), LONGEST_QUEUE);
+    Reading start, end;
+    if (!work_and_read(gpu, monitor, &repeated, batch, SETTLING_MS, &start, error) ||
+        !work_and_read(gpu, monitor, &repeated, batch, 1000 * seconds, &end, error))
         return false;
     *watts = (end.millijoules - start.millijoules) / (end.ms - start.ms);
-    return true;
+    return *watts > 0 || error_fail(error, "NVML's energy count does not move");
 }

@@ -1,6 +1,6 @@
 #include "backends/kernel/failure.h"
 
-__attribute__((weak)) bool point_fail(GError **error, RunStatus status, const char *format, ...)
+bool point_fail(GError **error, RunStatus status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -9,7 +9,7 @@ __attribute__((weak)) bool point_fail(GError **error, RunStatus status, const ch
     return false;
 }
 
-__attribute__((weak)) bool point_blame(GError **error, RunStatus status)
+bool point_blame(GError **error, RunStatus status)
 {
     if (error && *error) {
         (*error)->domain = POINT_ERROR;

@@ -4,6 +4,9 @@
 
 #define LONGEST_TIMEOUT 1e6
 
+/* Seconds. A GPU's energy count moves only about ten times a second. */
+#define SHORTEST_ENERGY_WINDOW 2.0
+
 bool value_read_whole(Value value, const char *what, double min, double max, int64_t *whole,
                       GError **error)
 {
@@ -57,6 +60,8 @@ bool timing_read(const Space *space, const char *const *metrics, bool counters, 
         g_prefix_error(error, "%s: ", space->file);
         return false;
     }
+    if (settings->energy > 0)
+        settings->energy = fmax(settings->energy, SHORTEST_ENERGY_WINDOW);
     settings->cold = g_str_equal(cache, "cold");
     return settings->cold || g_str_equal(cache, "warm") ||
            node_fail(node_get(section, "cache"), error, "cache must be cold or warm, not '%s'",
