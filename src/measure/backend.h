@@ -33,6 +33,7 @@ typedef struct {
     uint64_t seed;
     int jobs;     /* builds at once */
     bool verbose; /* for 'try': show each step on standard error as it happens */
+    int setbacks; /* how many of this worker's predecessors prepare() has cost */
 } BackendOptions;
 
 /* What open() reports, in a struct that starts zeroed. The strings are the caller's to free. */
@@ -45,10 +46,11 @@ typedef struct {
     /* Seconds after which the worker gives up on a call and ends; 0 if the back end keeps time. */
     double build_timeout;
     double run_timeout;
-    int parallel;       /* how many points may run at once */
-    bool deterministic; /* no point is worth running twice */
-    bool no_build;      /* build() has nothing to do for this space */
-    bool times_host;    /* a run is timed on the host's cores, so no build may overlap it */
+    int parallel;         /* how many points may run at once */
+    bool deterministic;   /* no point is worth running twice */
+    bool no_build;        /* build() has nothing to do for this space */
+    bool times_host;      /* a run is timed on the host's cores, so no build may overlap it */
+    bool faults_anywhere; /* a run may crash the process from a thread that is not the caller's */
 } BackendInfo;
 
 void backend_info_clear(BackendInfo *info);
@@ -70,6 +72,10 @@ typedef struct {
     bool recorded; /* it only looks results up, so it needs no worker */
     bool echoes;   /* under BackendOptions.verbose it shows logs and output as they come */
     const SectionHooks *hooks; /* what it adds to space files, or NULL */
+    /* Just before run(), run the reference that the point is checked against, if that is due. A
+     * crash or a time-out here is a setback, and not the point's doing: an outcome that is lost and
+     * asks for a restart. May be NULL. */
+    void (*prepare)(void *state, void *built, Outcome *outcome);
 } Backend;
 
 extern const Backend *const backends[]; /* NULL-terminated; listed in backends.c */

@@ -8,6 +8,7 @@
 #include "measure/progress.h"
 
 #include <omp.h>
+#include <signal.h>
 
 enum { FIRST_PATIENCE = 3, MOST_PATIENCE = 24, MOST_ALARMS = 3, MOST_DEATHS = 8 };
 
@@ -36,7 +37,7 @@ bool health_launch(WorkerPool *pool, Worker *worker, GError **error)
     wire_text(out, pool->space->file);
     wire_text(out, pool->space->folder);
     wire_options(out, &(BackendOptions){worker->device, options->counters, options->seed,
-                                        jobs_of_worker(pool), options->verbose});
+                                        jobs_of_worker(pool), options->verbose, worker->setbacks});
     wire_end(out);
     link_flush(worker->link);
     return true;
@@ -51,6 +52,7 @@ static Ending dismiss(WorkerPool *pool, Worker *worker)
         else
             g_queue_push_tail(&pool->waiting, task);
     g_array_set_size(worker->answers, 0);
+    g_clear_pointer(&worker->will, message_free);
     worker->ready = worker->retiring = worker->checking = false;
     progress_hide();
     return worker->link ? link_stop(g_steal_pointer(&worker->link)) : (Ending){0};
@@ -125,6 +127,42 @@ bool health_admit(WorkerPool *pool, Worker *worker, Message *ready, GError **err
     return health_give_up(pool, worker, why, error);
 }
 
+/* A launcher's shell reports a signal as this much more than its number. */
+enum { SHELL_SIGNALS = 128 };
+
+static bool is_crash(Ending ending)
+{
+    int signal = ending.signal ? ending.signal : ending.status - SHELL_SIGNALS;
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+           signal == SIGABRT || signal == SIGTRAP;
+}
+
+/* The waiting task that a dismissed worker's WILL is about, which stops waiting; or NULL. */
+static Task *take_heir(WorkerPool *pool, Message *will)
+{
+    double id = message_number(will);
+    for (GList *item = pool->waiting.head; item; item = item->next) {
+        Task *task = item->data;
+        if (task->id == id) {
+            g_queue_delete_link(&pool->waiting, item);
+            return task;
+        }
+    }
+    return NULL;
+}
+
+static bool execute_will(WorkerPool *pool, Worker *worker, Task *task, Message *will,
+                         GError **error)
+{
+    double seconds = message_number(will);
+    g_autoptr(Outcome) outcome = message_outcome(will);
+    if (!health_judge(pool, worker, task, &(Result){task->point, outcome, seconds, &worker->info},
+                      error))
+        return false;
+    worker->retiring = false;
+    return outcome->lost || health_launch(pool, worker, error); /* an alarm has seen to that */
+}
+
 bool health_attend(WorkerPool *pool, Worker *worker, GError **error)
 {
     const Link *link = worker->link;
@@ -135,7 +173,11 @@ bool health_attend(WorkerPool *pool, Worker *worker, GError **error)
         return true;
 
     bool expected = worker->retiring;
+    g_autoptr(Message) will = g_steal_pointer(&worker->will);
     Ending ending = dismiss(pool, worker);
+    Task *heir = will && !expected && is_crash(ending) ? take_heir(pool, will) : NULL;
+    if (heir)
+        return execute_will(pool, worker, heir, will, error);
     g_autofree char *how = ending_describe(ending);
     const char *cause = silent    ? "it fell silent"
                         : garbled ? "other output got into its messages"
@@ -191,6 +233,7 @@ bool health_judge(WorkerPool *pool, Worker *worker, Task *task, const Result *re
     g_autofree Task *owned = task;
     const Outcome *outcome = result->outcome;
     if (outcome->lost) {
+        worker->setbacks += outcome->restart;
         g_queue_push_tail(&worker->tasks, g_steal_pointer(&owned));
         return raise_alarm(pool, worker, outcome->note->str, error);
     }

@@ -27,9 +27,11 @@ typedef struct {
     size_t patience; /* so many of them call for a check */
     bool has_worked;
     bool checking;
-    bool suspect; /* its last check failed */
-    int alarms;   /* signs that its device is gone, since its last success */
-    int deaths;   /* since its last result */
+    bool suspect;  /* its last check failed */
+    int alarms;    /* signs that its device is gone, since its last success */
+    int deaths;    /* since its last result */
+    int setbacks;  /* as in BackendOptions */
+    Message *will; /* its last MESSAGE_WILL, or NULL */
 } Worker;
 
 struct WorkerPool {

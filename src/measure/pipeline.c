@@ -17,6 +17,7 @@ typedef struct {
     double start_by; /* in seconds of the monotonic clock, as is the next */
     double entered;  /* its stage */
     Stage stage;
+    bool preparing; /* the first part of RUNNING */
     void *built;
     Outcome *outcome;
     double seconds;
@@ -118,10 +119,11 @@ static void enter(Pipeline *pipeline, Job *job, Stage stage)
     wake(pipeline);
 }
 
-static GString *result_message(const Job *job, double seconds, const Outcome *outcome)
+static GString *job_message(MessageKind kind, const Job *job, double seconds,
+                            const Outcome *outcome)
 {
     GString *message = g_string_new(NULL);
-    wire_begin(message, outcome ? MESSAGE_RESULT : MESSAGE_LATE);
+    wire_begin(message, kind);
     wire_number(message, job->id);
     wire_number(message, seconds);
     if (outcome)
@@ -131,35 +133,60 @@ static GString *result_message(const Job *job, double seconds, const Outcome *ou
 }
 
 /* The result of a job whose present call never returns, for the reason WHY. */
-static GString *abandon_message(const Job *job, RunStatus status, const char *why)
+static GString *abandon_message(MessageKind kind, const Job *job, RunStatus status, const char *why)
 {
     g_autoptr(Outcome) outcome = outcome_new();
     outcome->restart = true;
+    outcome->lost = job->preparing;
     if (job->stage == BUILDING)
         outcome_fail(outcome, RUN_BUILD_FAILED, "the build %s", why);
+    else if (job->preparing)
+        outcome_fail(outcome, status, "the reference point %s; name another under 'verify'", why);
     else
         outcome_fail(outcome, status, "the run %s", why);
-    return result_message(job, job->seconds + now() - job->entered, outcome);
+    return job_message(kind, job, job->seconds + now() - job->entered, outcome);
 }
 
-/* Call the back end for JOB's stage, without the lock. Returns false if the job was too late. */
-static bool perform(Pipeline *pipeline, Job *job)
+/* Call the back end for JOB's stage, without the lock. */
+static void call_backend(Pipeline *pipeline, Job *job)
 {
+    static const char crashed[] = "crashed the worker";
     const Backend *backend = pipeline->backend;
-    bool in_time = now() < job->start_by;
-    g_autoptr(GString) on_fault = abandon_message(job, RUN_CRASHED, "crashed the worker");
+    if (job->stage == RUNNING && pipeline->info->faults_anywhere) {
+        g_autoptr(GString) will = abandon_message(MESSAGE_WILL, job, RUN_CRASHED, crashed);
+        uplink_send(will);
+    }
+    g_autoptr(GString) on_fault = abandon_message(MESSAGE_RESULT, job, RUN_CRASHED, crashed);
     uplink_on_fault(on_fault);
-    if (in_time && job->stage == BUILDING)
+    if (job->stage == BUILDING)
         job->built = backend->build(pipeline->state, job->point, job->outcome);
-    else if (in_time)
+    else if (job->preparing)
+        backend->prepare(pipeline->state, job->built, job->outcome);
+    else
         backend->run(pipeline->state, job->point, job->built, job->outcome);
     uplink_on_fault(NULL);
-    return in_time;
+}
+
+/* Returns false if the job was too late. */
+static bool perform(Pipeline *pipeline, Job *job)
+{
+    if (now() >= job->start_by)
+        return false;
+    call_backend(pipeline, job);
+    if (job->preparing && job->outcome->status == RUN_OK) {
+        g_mutex_lock(&pipeline->lock);
+        job->preparing = false;
+        job->entered = now();
+        g_mutex_unlock(&pipeline->lock);
+        call_backend(pipeline, job);
+    }
+    return true;
 }
 
 /* Take JOB through the stage DOING. The lock is held on entry and on return. */
 static void advance(Pipeline *pipeline, Job *job, Stage doing)
 {
+    job->preparing = doing == RUNNING && pipeline->backend->prepare;
     enter(pipeline, job, doing);
     g_mutex_unlock(&pipeline->lock);
     bool in_time = perform(pipeline, job);
@@ -178,7 +205,8 @@ static void advance(Pipeline *pipeline, Job *job, Stage doing)
     /* After a failure the coordinator may want to check the device before anything else runs. */
     bool failed = outcome->status != RUN_OK && outcome->status != RUN_INVALID;
     job->at_risk = doing == BUILDING ? 0 : failed ? INFINITY : seconds;
-    g_autoptr(GString) message = result_message(job, job->seconds, in_time ? outcome : NULL);
+    g_autoptr(GString) message = job_message(in_time ? MESSAGE_RESULT : MESSAGE_LATE, job,
+                                             job->seconds, in_time ? outcome : NULL);
     if (fatal)
         uplink_exit(message);
     enter(pipeline, job, SENT);
@@ -272,7 +300,7 @@ bool pipeline_watch(Pipeline *pipeline)
         const Job *job = item->data;
         double limit = limits[job->stage];
         if (limit > 0 && now() - job->entered > limit)
-            uplink_exit(abandon_message(job, RUN_TIMEOUT,
+            uplink_exit(abandon_message(MESSAGE_RESULT, job, RUN_TIMEOUT,
                                         g_strdup_printf("passed its limit of %g s", limit)));
     }
     bool busy = pipeline->jobs.length > pipeline->count[SENT];

@@ -116,6 +116,12 @@ static bool take_refusal(WorkerPool *pool, Worker *worker, Message *message, GEr
     return bad_usage ? error_usage(error, "%s", why) : health_give_up(pool, worker, why, error);
 }
 
+static void keep_will(Worker *worker, Message *will)
+{
+    g_clear_pointer(&worker->will, message_free);
+    worker->will = will;
+}
+
 static bool take_messages(WorkerPool *pool, Worker *worker, GError **error)
 {
     while (worker->link) {
@@ -127,6 +133,8 @@ static bool take_messages(WorkerPool *pool, Worker *worker, GError **error)
             ok = health_admit(pool, worker, message, error);
         else if (message->kind == MESSAGE_REFUSED)
             ok = take_refusal(pool, worker, message, error);
+        else if (message->kind == MESSAGE_WILL)
+            keep_will(worker, g_steal_pointer(&message));
         else if (message->kind == MESSAGE_RESULT || message->kind == MESSAGE_LATE)
             ok = take_result(pool, worker, message, error);
         if (!ok)
@@ -272,6 +280,7 @@ void pool_stop(WorkerPool *pool)
         if (worker->link)
             link_stop(worker->link);
         backend_info_clear(&worker->info);
+        keep_will(worker, NULL);
         g_array_unref(worker->answers);
         g_queue_clear_full(&worker->tasks, g_free);
         g_queue_clear_full(&worker->failures, g_free);

@@ -96,6 +96,7 @@ void wire_options(GString *out, const BackendOptions *options)
     wire_text(out, seed);
     wire_number(out, options->jobs);
     wire_number(out, options->verbose);
+    wire_number(out, options->setbacks);
 }
 
 void message_options(Message *message, BackendOptions *options)
@@ -105,6 +106,7 @@ void message_options(Message *message, BackendOptions *options)
     options->seed = g_ascii_strtoull(text_or_empty(message), NULL, 10);
     options->jobs = (int)message_number(message);
     options->verbose = message_number(message);
+    options->setbacks = (int)message_number(message);
 }
 
 void wire_info(GString *out, const BackendInfo *info)

@@ -16,7 +16,8 @@ typedef enum {
     MESSAGE_REFUSED, /* an ErrorCode, why it cannot measure */
     MESSAGE_RESULT,  /* id, seconds, Outcome */
     MESSAGE_LATE,    /* id: not started in time */
-    MESSAGE_ALIVE
+    MESSAGE_ALIVE,
+    MESSAGE_WILL /* as a result, which stands if the worker crashes before it sends another */
 } MessageKind;
 
 /* A worker that has jobs says something at least this often. */
