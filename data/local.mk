@@ -6,6 +6,8 @@ nobase_dist_pkgdata_DATA += \
 	%D%/demo \
 	%D%/gpgpu-sim/overrides.config.in \
 	%D%/gpgpu-sim/space.yaml \
+	%D%/matmul/matmul.cl \
+	%D%/matmul/space.yaml \
 	%D%/small-gemm/demo \
 	%D%/small-gemm/gemm.c \
 	%D%/small-gemm/measure-afresh \

@@ -6,7 +6,8 @@
 #include "formats/file.h"
 
 /* The stencil example at POINT, with PREFIX in front of its source. */
-static CudaProgram *build(int capability, const char *at, const char *prefix, GError **error)
+static CudaProgram *build(int capability, const char *standard, const char *at, const char *prefix,
+                          GError **error)
 {
     g_autofree char *folder = g_build_filename(g_getenv("SOURCE_DIR"), "data", "stencil", NULL);
     g_autofree char *path = g_build_filename(folder, "space.yaml", NULL);
@@ -15,6 +16,7 @@ static CudaProgram *build(int capability, const char *at, const char *prefix, GE
     g_autoptr(Space) space = space_parse(text, path, folder, NULL, NULL);
     g_autoptr(KernelSection) section = kernel_section_read(space, &cuda_language, NULL);
     assert_true(kernel_section_load(section, NULL));
+    g_ptr_array_add(section->compiler_options, g_strconcat("-std=", standard, NULL));
     g_autofree char *source = section->source;
     section->source = g_strconcat(prefix, source, NULL);
 
@@ -32,7 +34,7 @@ TEST(the_example_compiles_for_ampere_and_hopper_within_its_register_cap)
 {
     for (int capability = 80; capability <= 90; capability += 10) {
         g_autoptr(CudaProgram) program =
-            build(capability, "block_y=4,radius=4,tile=8,gpu_registers=32", "", NULL);
+            build(capability, "c++17", "block_y=4,radius=4,tile=8,gpu_registers=32", "", NULL);
         assert_non_null(program);
         assert_in_range(program->variant.resources.registers, 8, 32);
         assert_int_equal(program->variant.threads, 128);
@@ -51,16 +53,19 @@ TEST(the_usual_headers_can_be_included)
         "    assert(a < INT_MAX && b < INT64_MAX); printf(\"%f\", sqrt(FLT_MAX * DBL_EPSILON * "
         "M_PI) + NAN - (INFINITY)); "
         "}\n";
-    g_autoptr(GError) error = NULL;
-    g_autoptr(CudaProgram) program = build(90, "block_y=2", prefix, &error);
-    if (!program)
-        fail_msg("%s", error->message);
+    static const char *const standards[] = {"c++11", "c++17"};
+    for (size_t i = 0; i < G_N_ELEMENTS(standards); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(CudaProgram) program = build(90, standards[i], "block_y=2", prefix, &error);
+        if (!program)
+            fail_msg("%s: %s", standards[i], error->message);
+    }
 }
 
 TEST(a_failed_build_gives_its_first_error_with_the_sources_own_line)
 {
     g_autoptr(GError) error = NULL;
-    assert_null(build(90, "block_y=2", "\n__device__ int x = nothing;\n", &error));
+    assert_null(build(90, "c++17", "block_y=2", "\n__device__ int x = nothing;\n", &error));
     assert_true(g_error_matches(error, POINT_ERROR, RUN_BUILD_FAILED));
     assert_true(g_str_has_suffix(error->message,
                                  "stencil.cu(2): error: identifier \"nothing\" is undefined"));
@@ -69,7 +74,8 @@ TEST(a_failed_build_gives_its_first_error_with_the_sources_own_line)
 TEST(too_much_shared_memory_is_invalid_before_compiling)
 {
     g_autoptr(GError) error = NULL;
-    assert_null(build(90, "block_x=256,block_y=4,tile=16,staged=1", "no C at all", &error));
+    assert_null(
+        build(90, "c++17", "block_x=256,block_y=4,tile=16,staged=1", "no C at all", &error));
     assert_true(g_error_matches(error, POINT_ERROR, RUN_INVALID));
 }
 

@@ -13,6 +13,12 @@ load gpu
     contains "$output" 'a block declares 80000 bytes of shared memory'
 }
 
+@test "a default reference that faults costs only its own point" {
+    modes_space 'mode: [fault, right], block: [64]'
+    measure_all
+    same "$(results mode status)" 'fault:crashed right:ok'
+}
+
 @test "points that cannot launch take no GPU time" {
     cat >big.cu <<'END'
 extern "C" __global__ void big(double *a, int n)
@@ -148,9 +154,9 @@ END
 
 @test "devices lists every GPU, and the counters of one" {
     needs_counters
-    TEST_DRIVER_DEVICES=2 run -0 gpudse devices
+    TEST_DRIVER_DEVICES=2 run -0 gpudse devices --backend=cuda
     same "$(column counters <<<"$output" | paste -s -d ' ')" 'yes yes'
     gpudse devices --counters | grep -q '^dram__bytes_read.sum,.*DRAM'
     TEST_DRIVER_DEVICES=0 gpudse devices --chip=GA100 | grep -q '^lts__t_sector_hit_rate'
-    refused 1 "there is no GPU '1'" devices --device=1
+    refused 1 "there is no GPU '1'" devices --backend=cuda --device=1
 }

@@ -1,7 +1,7 @@
 check_PROGRAMS += %D%/numbers.test %D%/builtin.test
 TESTS += %D%/numbers.test %D%/builtin.test %D%/sections.bats
 EXTRA_DIST += %D%/sections.bats %D%/backends.bats %D%/faults.bats %D%/kernels.bats %D%/gpu.bash \
-	%D%/modes.cu
+	%D%/modes.cu %D%/results.bash
 
 if HAVE_CUDA
 # Stand-ins that extend the test driver, and share its folder (driver/script.h).
@@ -28,3 +28,5 @@ check_PROGRAMS += %D%/compile.test %D%/counters.test %D%/harness.test %D%/multip
 TESTS += %D%/compile.test %D%/counters.test %D%/harness.test %D%/backends.bats
 LONG_TESTS += %D%/faults.bats %D%/kernels.bats
 endif
+
+include tests/opencl/local.mk

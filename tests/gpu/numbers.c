@@ -2,11 +2,12 @@
 #include "../support/unit.h"
 
 #include "backends/cuda/knobs.h"
-#include "backends/kernel/element.h"
-#include "backends/kernel/samples.h"
+#include "backends/kernel/contents.h"
+#include "backends/kernel/timing.h"
 #include "base/random.h"
 
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_statistics_double.h>
 
 static const StopRule usual = {.noise = 0.005, .limit_ms = 250};
 
@@ -59,6 +60,51 @@ TEST(losers_and_slow_kernels_get_three_launches)
     assert_int_equal(samples.count, 3);
 }
 
+TEST(a_point_that_is_behind_is_timed_less_exactly_than_the_best)
+{
+    Samples best, behind;
+    StopRule rule = {.noise = 0.005, .limit_ms = 250, .best_ms = 1};
+    simulate(&best, &rule, 1, 0.05, 0, 1);
+    simulate(&behind, &rule, 1.2, 0.05, 0, 1);
+    assert_true(samples_noise(&best) <= rule.noise);
+    assert_true(4 * behind.count < best.count);
+    assert_true(samples_median(&behind) > 1.1);
+}
+
+static bool count_launches(void *data, size_t count, double *ms, G_GNUC_UNUSED GError **error)
+{
+    for (size_t i = 0; i < count; i++, ++*(int *)data)
+        ms[i] = 100;
+    return true;
+}
+
+TEST(only_a_hopeless_point_gets_a_single_launch)
+{
+    const double best_ms[] = {0, 40, 10}, first_ms[] = {NAN, 100};
+    for (size_t i = 0; i < G_N_ELEMENTS(best_ms); i++)
+        for (int given = 0; given < 2; given++) {
+            int launches = given;
+            Timing timing;
+            assert_true(timing_take(count_launches, &launches, &(StopRule){0.005, 250, best_ms[i]},
+                                    first_ms[given], &timing, NULL));
+            assert_near(timing.ms, 100, 0);
+            assert_int_equal(launches, best_ms[i] == 10 ? 1 : 4);
+        }
+}
+
+TEST(normal_contents_are_standard_and_do_not_depend_on_the_count)
+{
+    enum { COUNT = 20000 };
+    g_autofree double *many = g_new(double, COUNT);
+    double few[3];
+    const Contents normal = {.normal = true};
+    assert_true(contents_generate(&normal, ELEMENT_DOUBLE, 7, many, COUNT, COUNT, NULL));
+    assert_true(contents_generate(&normal, ELEMENT_DOUBLE, 7, few, 3, 3, NULL));
+    assert_memory_equal(few, many, sizeof few);
+    assert_near(gsl_stats_mean(many, 1, COUNT), 0, 0.03);
+    assert_near(gsl_stats_sd(many, 1, COUNT), 1, 0.03);
+}
+
 TEST(times_that_never_settle_stop_when_the_samples_are_full)
 {
     Samples samples;
@@ -105,6 +151,9 @@ int main(void)
         cmocka_unit_test(repeat_runs_of_a_noisy_kernel_agree_within_two_percent),
         cmocka_unit_test(a_smooth_drift_is_not_taken_for_stability),
         cmocka_unit_test(losers_and_slow_kernels_get_three_launches),
+        cmocka_unit_test(a_point_that_is_behind_is_timed_less_exactly_than_the_best),
+        cmocka_unit_test(only_a_hopeless_point_gets_a_single_launch),
+        cmocka_unit_test(normal_contents_are_standard_and_do_not_depend_on_the_count),
         cmocka_unit_test(times_that_never_settle_stop_when_the_samples_are_full),
         cmocka_unit_test(every_half_survives_a_round_trip),
         cmocka_unit_test(each_type_keeps_its_values_and_its_neighbours),

@@ -10,7 +10,7 @@ refuses() {
 }
 
 @test "without a GPU, spaces are sampled and measuring says what is missing" {
-    refused 1 'no usable NVIDIA GPU' devices
+    refused 1 'no usable NVIDIA GPU' devices --backend=cuda
     for space in smm-stack-f64 "$SOURCE_DIR/data/stencil/space.yaml"; do
         rm -f study.db
         gpudse sample study.db "$space" --design=random --runs=3 >points.csv
@@ -29,7 +29,12 @@ refuses() {
     refuses 's/value: 128/value: 128, fill: 1/' 'is a scalar and takes no fill'
     refuses 's/count: 128, //' 'needs a value, or a count or a file'
     refuses 's/name: count/name: values/' "two arguments are called 'values'"
-    refuses 's/fill: random/fill: randon/' "a fill other than 'random' must be a number"
+    refuses 's/fill: random/fill: randon/' "did you mean 'random'?"
+    refuses 's/fill: random/fill: i + block/' 'an expression of the index i'
+    refuses 's/fill: random/memory: local/; s/, output: true//' "give its bytes as 'shared'"
+    refuses 's/- {name: count.*/- int[] count/' "edited.yaml:9: 'int[] count' declares no argument"
+    refuses 's/- {name: count.*/- innt count = 3/' "edited.yaml:9: unknown type 'innt'"
+    refuses '/kernel:/a\  global: 128' "either 'grid' or 'global'"
     refuses 's/fill: random/fill: random, range: [2, 1]/' 'range must be'
     refuses 's/type: float, count: 1, fill: 0.5/type: int8, count: 1, fill: 128/' 'from -128 to 127'
     refuses 's/memory: constant/memory: constant, output: true/' 'cannot be an output'
@@ -50,7 +55,7 @@ refuses() {
 
 @test "a file that is missing or no raw array is named before the GPU is opened" {
     modes_space 'mode: [right], block: [64]'
-    [[ $(gpudse devices 2>&1) != *'built without'* ]] || skip 'built without the toolkit'
+    [[ $(gpudse devices --backend=cuda 2>&1) != *'built without'* ]] || skip 'built without the toolkit'
     sed -i 's/fill: random/file: values.bin/' space.yaml
     refused 1 'values.bin: No such file' try space.yaml
     printf 12345 >values.bin

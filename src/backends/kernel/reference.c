@@ -87,7 +87,7 @@ static Points *list_candidates(const KernelSection *section, const Value *proble
     for (size_t i = 0; i < space->n_parameters; i++)
         first[i] = i < space->n_problem ? problem[i]
                    : section->reference ? section->reference[i]
-                                        : space->parameters[i].levels->values[0];
+                                        : space->parameters[i].default_level;
     Points *candidates = points_new(space->n_parameters);
     if (section->reference || space_valid(space, first))
         points_append(candidates, first);

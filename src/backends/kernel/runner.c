@@ -25,7 +25,7 @@ void *runner_open(const KernelLanguage *language, DeviceOpener *open, const Spac
     runner->section = g_steal_pointer(&section);
     runner->device = device;
     runner->data = kernel_data_new(device);
-    runner->references = references_new(device, runner->data, 0);
+    runner->references = references_new(device, runner->data, options->setbacks);
     return runner;
 }
 
@@ -108,6 +108,21 @@ static bool check_output(Runner *runner, Program *program, GError **error)
     return false;
 }
 
+void runner_prepare(void *state, void *built, Outcome *outcome)
+{
+    Runner *runner = state;
+    const Program *program = built;
+    const DeviceCalls *calls = runner->device->calls;
+    g_autoptr(GError) error = NULL;
+    if (calls->begin && !calls->begin(runner->device, program, &error)) {
+        outcome_set_error(outcome, error);
+    } else if (runner->references &&
+               !references_outputs(runner->references, program->point, &error)) {
+        outcome_set_error(outcome, error);
+        outcome->lost |= outcome->restart;
+    }
+}
+
 void runner_run(void *state, G_GNUC_UNUSED const Value *point, void *built, Outcome *outcome)
 {
     Runner *runner = state;
@@ -115,8 +130,7 @@ void runner_run(void *state, G_GNUC_UNUSED const Value *point, void *built, Outc
     const DeviceCalls *calls = device->calls;
     Program *program = built;
     g_autoptr(GError) error = NULL;
-    if ((calls->begin && !calls->begin(device, program, &error)) ||
-        (calls->load && !calls->load(device, program, &error)) ||
+    if ((calls->load && !calls->load(device, program, &error)) ||
         !check_output(runner, program, &error) ||
         !calls->measure(device, program, kernel_data_restorer(runner->data), outcome, &error))
         outcome_set_error(outcome, error);

@@ -144,7 +144,7 @@ static bool read_reference(KernelSection *section, const Node *map, GError **err
         return node_fail(map, error, "reference must be a map such as {tile: 1}");
     section->reference = g_new(Value, space->n_parameters);
     for (size_t i = 0; i < space->n_parameters; i++)
-        section->reference[i] = space->parameters[i].levels->values[0];
+        section->reference[i] = space->parameters[i].default_level;
     for (size_t i = 0; i < map->count; i++) {
         const Node *item = map->items[i];
         const char *text = NULL;

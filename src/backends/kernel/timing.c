@@ -49,7 +49,8 @@ struct BestTimes {
 BestTimes *best_times_new(const Space *space)
 {
     BestTimes *best = g_new(BestTimes, 1);
-    best->fastest_wins = g_regex_match_simple(space->maximize ? "^(gflops|bandwidth)$" : "^time$",
+    best->fastest_wins = space->n_objectives == 1 && !space->n_inequalities && !space->aggregate &&
+                         g_regex_match_simple(space->maximize ? "^(gflops|bandwidth)$" : "^time$",
                                               space->objective, 0, 0);
     best->problems = points_new(space->n_problem);
     best->ms = g_array_new(false, false, sizeof(double));

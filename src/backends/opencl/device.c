@@ -253,6 +253,7 @@ static void describe(const OpenclDevice *self, BackendInfo *info)
     info->build_timeout = section->timing.build_timeout;
     info->run_timeout = section->timing.timeout;
     info->times_host = is_cpu(self);
+    info->faults_anywhere = true;
 }
 
 Device *opencl_device_open(const KernelSection *section, const BackendOptions *options,

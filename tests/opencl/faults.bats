@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# What goes wrong on an OpenCL device.
+load opencl
+
+# tried EDIT PART: the point of space.yaml, after the sed command EDIT, fails with PART.
+tried() {
+    sed "$1" space.yaml >edited.yaml
+    run -1 gpudse try edited.yaml
+    contains "$output" "$2"
+}
+
+@test "a kernel that hangs or overflows its stack costs one point" {
+    modes_space 'right, hang, overflow, rounded' 'timeout: 3'
+    measure_all
+    same "$(results mode status)" 'hang:timeout overflow:crashed right:ok rounded:ok'
+}
+
+@test "a crash is one point's through a launcher too" {
+    modes_space 'right, stray'
+    measure_all --launcher=env
+    same "$(results mode status)" 'right:ok stray:crashed'
+}
+
+@test "a default reference that fails makes way for another" {
+    for mode in stray:crashed hang:timeout overrun:wrong_result typo:build_failed; do
+        rm -f study.db
+        modes_space "${mode%:*}, right" 'timeout: 3'
+        measure_all
+        contains "$(results mode status)" "$mode"
+        contains "$(results mode status)" right:ok
+    done
+}
+
+@test "a named reference that crashes stops the study, and no point is blamed" {
+    modes_space 'right, rounded' 'verify: {reference: {mode: stray}}'
+    run -1 measure_all
+    contains "$output" 'the reference point crashed the worker'
+    same "$(results status)" ''
+}
+
+@test "a kernel that does not match its section is refused" {
+    modes_space right 'verify: false'
+    tried 's/int count/float count/' "argument 2 has the type int, but 'count' has float"
+    tried 's/int count/long count/' "argument 2 the 8 bytes of 'count'"
+    tried 's/float values.*,/long values = 1,/' "argument 1 is a buffer, but 'values' is a scalar"
+    tried 's/, int count.*//' 'the kernel takes 2 arguments, not 1'
+    tried 's/block: 64/block: 2**20/' 'block.x must be a whole number from 1 to'
+    tried 's/\[128\] = random/[10**12]/' 'allocating'
+    tried 's/float values.*random/uchar values[512] = i/' "cannot fill 'values': at i=256"
+    tried '/source:/a\  kernel: scael' "did you mean 'scale'?"
+    tried '/source:/a\  options: [-cl-nonsense]' 'build_failed: Invalid build option: -cl-nonsense'
+    echo 'kernel void other(void) {}' >>modes.cl
+    tried '' 'several kernels (scale other)'
+}
+
+@test "headers are the source's own wherever gpudse runs, and an edit starts a revision" {
+    mkdir -p 'my kernel/more headers'
+    (cd 'my kernel' && modes_space right 'options: ["-Imore headers"]')
+    echo '#include <inner.h>' >'my kernel/factor.h'
+    echo '#define FACTOR 3' >'my kernel/more headers/inner.h'
+    echo '#error not this one' >factor.h
+    gpudse tune 'my kernel/study.db' 'my kernel/space.yaml'
+
+    mv 'my kernel' moved
+    run -0 gpudse measure moved/study.db
+    [[ $output != *revision* ]]
+    echo '#define FACTOR 4' >'moved/more headers/inner.h'
+    run -0 gpudse measure moved/study.db
+    contains "$output" 'included files'
+    echo '/* edited */' >>moved/modes.cl
+    run -0 gpudse measure moved/study.db
+    contains "$output" source
+}
+
+@test "a cold cache, and PoCL without its cache of kernels, measure too" {
+    modes_space 'right, typo' 'cache: cold'
+    POCL_KERNEL_CACHE=0 measure_all
+    same "$(results mode status)" 'right:ok typo:build_failed'
+}

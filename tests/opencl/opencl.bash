@@ -1,0 +1,29 @@
+# Runs gpudse on PoCL, which really compiles the kernels and runs them on the CPU.
+load ../support/common
+load ../gpu/results
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    export POCL_CACHE_DIR=$BATS_RUN_TMPDIR/pocl OCL_ICD_VENDORS=pocl.icd
+    # PoCL and LLVM keep memory until the process ends, and LLVM swaps the signal stack.
+    printf 'leak:%s\n' libpocl libLLVM libclang >leaks
+    export LSAN_OPTIONS=${LSAN_OPTIONS:+$LSAN_OPTIONS:}suppressions=$PWD/leaks:print_suppressions=0
+    export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}use_sigaltstack=0
+    gpudse devices --backend=opencl >/dev/null 2>&1 || skip 'needs the OpenCL headers and PoCL'
+}
+
+# modes_space MODES [LINE...]: write space.yaml for modes.cl, with more lines in its section.
+modes_space() {
+    cp "$SOURCE_DIR/tests/opencl/modes.cl" .
+    echo '#define FACTOR 3' >factor.h
+    cat >space.yaml <<END
+parameters: {mode: [$1]}
+opencl:
+  source: modes.cl
+  block: 64
+  global: 128
+  arguments: float values[128] = random, int count = 128
+END
+    shift
+    printf '  %s\n' "$@" >>space.yaml
+}
