@@ -4,6 +4,7 @@
 #include "backends/cuda/absent.h"
 #include "backends/cuda/knobs.h"
 #include "backends/cuda/language.h"
+#include "backends/kernel/timing.h"
 
 static bool finish_section(KernelSection *section, GError **error)
 {
@@ -20,6 +21,7 @@ static bool finish_section(KernelSection *section, GError **error)
 }
 
 const KernelLanguage cuda_language = {finish_section};
+static const SectionHooks hooks = {.unit = timing_unit};
 
 static bool check(const Space *space, GError **error)
 {
@@ -37,10 +39,11 @@ static void *open_backend(const Space *space, const BackendOptions *options, Bac
     return runner_open(&cuda_language, cuda_device_open, space, options, info, error);
 }
 
-const Backend backend_cuda = {.name = "cuda", .check = check, .open = open_backend, RUNNER_CALLS};
+const Backend backend_cuda = {
+    .name = "cuda", .hooks = &hooks, .check = check, .open = open_backend, RUNNER_CALLS};
 
 #else
 
-const Backend backend_cuda = {.name = "cuda", .check = check, .open = open_absent};
+const Backend backend_cuda = {.name = "cuda", .hooks = &hooks, .check = check, .open = open_absent};
 
 #endif

@@ -40,6 +40,23 @@ void timing_report(const Timing *timing, double flops, double bytes, Outcome *ou
             outcome_add_metric(outcome, names[i], values[i]);
 }
 
+const char *timing_unit(const char *metric)
+{
+    static const char *const units[][2] = {{"time", "ms"},
+                                           {"gflops", "GFLOP/s"},
+                                           {"bandwidth", "GB/s"},
+                                           {"energy", "mJ"},
+                                           {"power", "W"},
+                                           {"clock", "MHz"},
+                                           {"spill_bytes", "bytes"},
+                                           {"granted_shared", "bytes"},
+                                           {"granted_carveout", "KB"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (g_str_equal(metric, units[i][0]))
+            return units[i][1];
+    return NULL;
+}
+
 struct BestTimes {
     bool fastest_wins;
     Points *problems;

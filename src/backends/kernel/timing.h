@@ -25,6 +25,9 @@ bool timing_take(LaunchTimer *timer, void *data, const StopRule *rule, double fi
 /* FLOPS and BYTES are those of a launch, or NaN. */
 void timing_report(const Timing *timing, double flops, double bytes, Outcome *outcome);
 
+/* The unit of a METRIC that a kernel back end measures, or NULL: a SectionHooks call. */
+const char *timing_unit(const char *metric);
+
 /* For a GPU that has been idle for IDLE_TIME, and whose clocks may have dropped. */
 extern const StopRule warm_up_rule;
 #define IDLE_TIME G_TIME_SPAN_SECOND

@@ -24,6 +24,7 @@ static bool finish_section(KernelSection *section, GError **error)
 }
 
 static const KernelLanguage language = {finish_section};
+static const SectionHooks hooks = {.unit = timing_unit};
 
 static bool check(const Space *space, GError **error)
 {
@@ -48,4 +49,4 @@ static void *open_backend(const Space *space, const BackendOptions *options, Bac
 }
 
 const Backend backend_opencl = {
-    .name = "opencl", .check = check, .open = open_backend, RUNNER_CALLS};
+    .name = "opencl", .hooks = &hooks, .check = check, .open = open_backend, RUNNER_CALLS};
