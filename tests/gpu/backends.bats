@@ -56,8 +56,8 @@ END
 
 @test "devices shows a GPU and why its counters cannot be read" {
     needs_counters
-    TEST_GPU_COUNTERS=forbidden run -0 --separate-stderr gpudse devices --backend=cuda
-    same "${lines[1]}" '0,Test driver (emulated on the CPU),GH100,9.0,4,32768,64,stand-in,no,yes,0,,cuda'
+    TEST_GPU_COUNTERS=forbidden run -0 --separate-stderr gpudse devices
+    same "${lines[1]}" '0,Test driver (emulated on the CPU),GH100,9.0,4,32768,64,stand-in,no,yes,0,'
     # shellcheck disable=SC2154 # run sets it
     contains "$stderr" NVreg_RestrictProfilingToAdminUsers
 }

@@ -19,10 +19,9 @@ static const char *const headers[][2] = {
     {"cstdint", "#include <stdint.h>\n"
                 "namespace std { using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t;"
                 "using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; }\n"},
-    {"float.h",
-     "#define FLT_MIN 0x1p-126f\n#define FLT_MAX 0x1.fffffep127f\n#define FLT_EPSILON 0x1p-23f\n"
-     "#define DBL_MIN 0x1p-1022\n#define DBL_MAX 0x1.fffffffffffffp1023\n#define DBL_EPSILON "
-     "0x1p-52\n"},
+    {"float.h", "#define FLT_MIN 1.17549435e-38f\n#define DBL_MIN 2.2250738585072014e-308\n"
+                "#define FLT_MAX 3.40282347e38f\n#define DBL_MAX 1.7976931348623157e308\n"
+                "#define FLT_EPSILON 1.19209290e-7f\n#define DBL_EPSILON 2.2204460492503131e-16\n"},
     {"cfloat", "#include <float.h>\n"},
     {"limits.h", limits_text},
     {"climits", "#include <limits.h>\n"},
