@@ -24,7 +24,7 @@ static const GOptionEntry entries[] = {
     {"method", 0, 0, G_OPTION_ARG_FILENAME, &given.method,
      "two-tier is screening, a fraction and regression", "auto|two-tier"},
     {"focus", 0, 0, G_OPTION_ARG_FILENAME, &given.focus,
-     "problem sizes whose every combination is tuned by measuring", "LIST"},
+     "the problems to tune by measuring: sizes, or a log of a workload", "LIST|FILE"},
     {"from", 0, 0, G_OPTION_ARG_FILENAME, &given.from,
      "learn from another study, such as another GPU's", "STUDY"},
     {0}};
@@ -93,10 +93,15 @@ static bool run_tune(const Invocation *invocation, GError **error)
     g_autoptr(Study) study = cli_open_study(invocation, error);
     if (!study)
         return false;
-    g_autoptr(Points) focus = NULL;
-    if (given.focus &&
-        !(options.focus = focus = focus_parse(study_space(study), given.focus, error)))
-        return false;
+    g_autoptr(Focus) focus = NULL;
+    if (given.focus) {
+        if (!(focus = focus_read(study_space(study), given.focus, error)))
+            return false;
+        for (guint i = 0; i < focus->notes->len; i++)
+            notice("%s", (const char *)focus->notes->pdata[i]);
+        options.focus = focus->problems;
+        options.weights = focus->weights;
+    }
     TableQuery query = {.after_search = true, .seed = invocation->seed};
     return tune_study(study, &options, error) &&
            table_print_study(study, &query, invocation->format, error);

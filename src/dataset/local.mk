@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+	%D%/drift.c \
+	%D%/drift.h \
 	%D%/narrow.c \
 	%D%/narrow.h \
 	%D%/objective.c \
@@ -11,6 +13,8 @@ libcore_a_SOURCES += \
 	%D%/pareto.h \
 	%D%/ranking.c \
 	%D%/ranking.h \
+	%D%/repeats.c \
+	%D%/repeats.h \
 	%D%/runs.c \
 	%D%/runs.h \
 	%D%/transform.c \

@@ -5,202 +5,252 @@
 #include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
 
-/* A difference between two runs is an outlier, such as a cold first call, beyond this many times
- * the median difference. Normal noise gets there once in a thousand million. */
-#define OUTLIER_FACTOR 9
+#define LEAST_DISTURBANCE 0.05 /* a share; less is left to the noise */
 
-/* The runs of one distinct point. */
+/* One objective over all the runs, with the drift taken out. */
 typedef struct {
-    Standing standing;
-    size_t problem;
-    size_t start;    /* of its values in the shared array */
-    size_t failures; /* since its first success */
-    bool wrong;
-    double cost; /* the median, signed so that less is better */
-} Tally;
+    ResponseTransform scale;
+    double *value, *cost;
+    Noise noise;
+    double tolerance;
+    Drift drift;
+} Series;
 
-static bool has_standing(const Tally *tally)
+static void series_clear(Series *series)
 {
-    return !tally->wrong && tally->standing.runs > tally->failures;
+    g_free(series->value);
+    g_free(series->cost);
+    drift_clear(&series->drift);
 }
 
-/* A tally per distinct point, with the numbers of each point's ok runs side by side in ORDER. */
-static GArray *tally_runs(const Runs *runs, size_t *order)
+/* Of a point's runs, those whose drift is far less certain than another's get a cost of NaN. */
+static void correct_drift(Series *series, const Groups *groups)
 {
-    g_autoptr(Points) distinct = points_new(runs->points->width);
-    g_autofree size_t *owner = g_new(size_t, runs->count);
+    const Drift *drift = &series->drift;
+    for (size_t g = 0; g < groups->count; g++) {
+        const size_t *first = groups->run + groups->first[g], *end = first + group_size(groups, g);
+        double surest = INFINITY;
+        for (const size_t *i = first; i < end; i++)
+            surest = fmin(surest, drift->error[*i]);
+        for (const size_t *i = first; i < end; i++) {
+            series->cost[*i] -= drift->shift[*i];
+            if (drift->shift[*i] != 0)
+                series->value[*i] = transform_value(&series->scale, series->cost[*i]);
+            if (drift->error[*i] > surest + series->noise.deviation)
+                series->cost[*i] = NAN;
+        }
+    }
+}
+
+static Series series_new(const Space *space, const Runs *runs, const Groups *groups,
+                         const bool *stands, size_t objective)
+{
+    Series series = {.value = g_new(double, runs->count + 1),
+                     .cost = g_new(double, runs->count + 1)};
     for (size_t i = 0; i < runs->count; i++)
-        owner[i] = points_intern(distinct, points_row(runs->points, i));
-
-    GArray *tallies = g_array_set_size(g_array_new(false, true, sizeof(Tally)), distinct->count);
-    for (size_t i = 0; i < runs->count; i++) {
-        Tally *tally = &g_array_index(tallies, Tally, owner[i]);
-        tally->standing.point = points_row(runs->points, i);
-        tally->wrong |= runs->status[i] == RUN_WRONG_RESULT;
-        if (runs->status[i] == RUN_OK)
-            tally->standing.runs++;
-        else if (tally->standing.runs)
-            tally->failures++;
+        series.value[i] = runs->status[i] == RUN_OK && stands[groups->group[i]]
+                              ? runs_objective(runs, i, objective)
+                              : NAN;
+    series.scale = transform_new(series.value, runs->count, space->objectives[objective].maximize);
+    series.scale.unit = 1;
+    for (size_t i = 0; i < runs->count; i++)
+        series.cost[i] = transform_cost(&series.scale, series.value[i]);
+    bool relative = !isnan(series.scale.shift);
+    series.noise = noise_estimate(groups, series.cost, relative);
+    series.drift = drift_estimate(runs, groups, series.cost, &series.noise);
+    if (series.drift.shift) {
+        correct_drift(&series, groups);
+        Noise corrected = noise_estimate(groups, series.cost, relative);
+        series.noise = corrected.freedom ? corrected : series.noise;
     }
-    for (size_t p = 0, end = 0; p < tallies->len; p++) {
-        end += g_array_index(tallies, Tally, p).standing.runs;
-        g_array_index(tallies, Tally, p).start = end;
+    series.tolerance = noise_tolerance(&series.noise, LEAST_DISTURBANCE);
+    return series;
+}
+
+static int compare_costs(const void *left, const void *right, void *data)
+{
+    const double *cost = data;
+    double a = cost[*(const size_t *)left], b = cost[*(const size_t *)right];
+    return (a > b) - (a < b);
+}
+
+/* Room for a point's runs. */
+typedef struct {
+    size_t *runs;
+    double *numbers;
+} Room;
+
+/* The standing of GROUP by SERIES alone. Its runs that count come first in the room. */
+static Standing summarise(const Series *series, const Groups *groups, size_t group, Room room)
+{
+    size_t count = 0;
+    for (size_t i = groups->first[group]; i < groups->first[group + 1]; i++)
+        if (!isnan(series->cost[groups->run[i]]))
+            room.runs[count++] = groups->run[i];
+    qsort_r(room.runs, count, sizeof *room.runs, compare_costs, series->cost);
+    for (size_t i = 0; i < count; i++)
+        room.numbers[i] = series->cost[room.runs[i]];
+    Standing standing = {.runs = group_size(groups, group), .best = series->value[room.runs[0]]};
+    size_t kept = repeats_undisturbed(room.numbers, count, series->tolerance, &standing.agreed);
+    standing.counted = kept;
+    standing.disturbed = count - kept;
+    standing.median = series->value[room.runs[kept / 2]];
+    if (kept % 2 == 0)
+        standing.median = standing.median / 2 + series->value[room.runs[kept / 2 - 1]] / 2;
+    standing.drift_error = series->drift.error ? series->drift.error[room.runs[kept / 2]] : 0;
+    return standing;
+}
+
+static void take_margins(const Runs *runs, const Groups *groups, size_t group, Room room,
+                         double *margins)
+{
+    size_t count = group_size(groups, group);
+    for (size_t j = 0; runs->margins && j < runs->margins->width; j++) {
+        for (size_t i = 0; i < count; i++)
+            room.numbers[i] = points_row(runs->margins, groups->run[groups->first[group] + i])[j];
+        margins[j] = gsl_stats_median(room.numbers, 1, count);
     }
-    for (size_t i = runs->count; i--;)
-        if (runs->status[i] == RUN_OK)
-            order[--g_array_index(tallies, Tally, owner[i]).start] = i;
-    return tallies;
 }
 
-static double on_scale(const Ranking *ranking, double value)
-{
-    return ranking->relative ? log(value) : value;
-}
-
-static double off_scale(const Ranking *ranking, double value)
-{
-    return ranking->relative ? exp(value) : value;
-}
-
-/* Set the noise from the differences between successive runs of a point, each of which has twice
- * the variance of a run. Returns how many differences it rests on. */
-static size_t estimate_noise(Ranking *ranking, const GArray *tallies, const double *values)
-{
-    g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(double));
-    for (size_t p = 0; p < tallies->len; p++) {
-        const Tally *tally = &g_array_index(tallies, Tally, p);
-        const double *own = values + tally->start;
-        for (size_t i = 1; i < tally->standing.runs && has_standing(tally); i++) {
-            double gap = fabs(on_scale(ranking, own[i]) - on_scale(ranking, own[i - 1]));
-            g_array_append_val(gaps, gap);
-        }
-    }
-    ranking->noise = NAN;
-    if (!gaps->len)
-        return 0;
-
-    double *gap = (double *)gaps->data;
-    double limit = OUTLIER_FACTOR * gsl_stats_median(gap, 1, gaps->len);
-    double sum = 0;
-    size_t used = 0;
-    for (size_t i = 0; i < gaps->len; i++)
-        if (gap[i] <= limit || limit == 0) { /* a coarse timer mostly repeats itself */
-            sum += gap[i] * gap[i];
-            used++;
-        }
-    ranking->noise = sqrt(sum / (2.0 * used));
-    return used;
-}
-
-/* The variance of a median of RUNS, in units of one run's variance. */
-static double median_variance(size_t runs)
-{
-    return (runs > 2 ? M_PI_2 : 1) / runs;
-}
+/* What the order of a point rests on. */
+typedef struct {
+    size_t group, problem, runs;
+    double excess, cost;
+} Tally;
 
 static int compare_tallies(const void *left, const void *right)
 {
     const Tally *a = left, *b = right;
     if (a->problem != b->problem)
         return a->problem < b->problem ? -1 : 1;
-    if (a->standing.excess != b->standing.excess)
-        return a->standing.excess < b->standing.excess ? -1 : 1;
+    if (a->excess != b->excess)
+        return a->excess < b->excess ? -1 : 1;
     if (a->cost != b->cost)
         return a->cost < b->cost ? -1 : 1;
-    if (a->standing.runs != b->standing.runs)
-        return a->standing.runs > b->standing.runs ? -1 : 1;
-    return (a->start > b->start) - (a->start < b->start);
+    if (a->runs != b->runs)
+        return a->runs > b->runs ? -1 : 1;
+    return (a->group > b->group) - (a->group < b->group);
+}
+
+/* For each group, whether it has a standing. */
+static bool *find_standing(const Runs *runs, const Groups *groups)
+{
+    g_autofree size_t *failures = g_new0(size_t, groups->count + 1); /* since its first success */
+    for (size_t i = 0; i < runs->count; i++) {
+        size_t g = groups->group[i];
+        if (runs->status[i] == RUN_WRONG_RESULT)
+            failures[g] += runs->count;
+        else if (runs->status[i] != RUN_OK && group_size(groups, g))
+            failures[g] += groups->run[groups->first[g]] < i;
+    }
+    bool *stands = g_new(bool, groups->count + 1);
+    for (size_t g = 0; g < groups->count; g++)
+        stands[g] = group_size(groups, g) > failures[g];
+    return stands;
+}
+
+static const Value *point_of(const Runs *runs, const Groups *groups, size_t group)
+{
+    return points_row(runs->points, groups->run[groups->first[group + 1] - 1]);
+}
+
+/* The groups that have a standing, in order. */
+static Tally *order_groups(Ranking *ranking, const Runs *runs, const Groups *groups,
+                           const bool *stands, const Series *series, Room room)
+{
+    Tally *tallies = g_new(Tally, groups->count + 1);
+    for (size_t g = 0; g < groups->count; g++) {
+        if (!stands[g])
+            continue;
+        double margins[MOST_LIMITS], median = summarise(series, groups, g, room).median;
+        take_margins(runs, groups, g, room, margins);
+        tallies[ranking->count++] = (Tally){
+            g, points_intern(ranking->problems, point_of(runs, groups, g)), group_size(groups, g),
+            runs->margins ? margins_excess(margins, runs->margins->width) : 0,
+            series->scale.maximize ? -median : median};
+    }
+    qsort(tallies, ranking->count, sizeof *tallies, compare_tallies);
+    return tallies;
+}
+
+/* The variance of a median of RUNS, in units of one run's variance. */
+static double median_variance(size_t runs)
+{
+    return (runs > 2 ? M_PI_2 : 1) / (double)runs;
 }
 
 /* Give the standings of one problem their intervals and ties. The leader is the luckiest of all,
  * so a rival counts as beaten only by a margin that allows for their number (Bonferroni). */
-static void judge_problem(Ranking *ranking, size_t problem, size_t freedom, double t_interval)
+static void find_ties(Ranking *ranking, size_t problem, size_t freedom, double t_interval)
 {
     Standing *leader = ranking->standings + ranking->first[problem];
     size_t count = ranking->first[problem + 1] - ranking->first[problem];
     double t_tie = freedom ? gsl_cdf_tdist_Qinv(0.025 / MAX(count - 1, 1), freedom) : NAN;
     for (Standing *standing = leader; standing < leader + count; standing++) {
-        double centre = on_scale(ranking, standing->median);
-        double variance = median_variance(standing->runs);
-        double half = t_interval * ranking->noise * sqrt(variance);
-        standing->lower = half == 0 ? standing->median : off_scale(ranking, centre - half);
-        standing->upper = half == 0 ? standing->median : off_scale(ranking, centre + half);
+        double centre = ranking_cost(ranking, standing->median);
+        double variance = median_variance(standing->counted);
+        double half = t_interval * ranking->noise * sqrt(variance) + standing->drift_error;
+        double good = transform_value(&ranking->scale, centre - half);
+        double bad = transform_value(&ranking->scale, centre + half);
+        standing->lower = half == 0 ? standing->median : fmin(good, bad);
+        standing->upper = half == 0 ? standing->median : fmax(good, bad);
 
-        double gap = fabs(centre - on_scale(ranking, leader->median));
-        double margin = t_tie * ranking->noise * sqrt(variance + median_variance(leader->runs));
+        double gap = fabs(centre - ranking_cost(ranking, leader->median));
+        double margin = t_tie * ranking->noise * sqrt(variance + median_variance(leader->counted)) +
+                        standing->drift_error + leader->drift_error;
         standing->tied = standing == leader || (!standing->excess && (gap == 0 || gap <= margin));
-    }
-}
-
-/* The median over a tally's runs of each column of TABLE. ROOM has a place for each run. */
-static void take_medians(const Tally *tally, const size_t *order, const Points *table, double *room,
-                         double *medians)
-{
-    for (size_t j = 0; table && j < table->width; j++) {
-        for (size_t i = 0; i < tally->standing.runs; i++)
-            room[i] = points_row(table, order[tally->start + i])[j];
-        medians[j] = gsl_stats_median(room, 1, tally->standing.runs);
-    }
-}
-
-/* Move the tallies that have a standing into the ranking, in order. */
-static void order_standings(Ranking *ranking, const Space *space, const Runs *runs, GArray *tallies,
-                            const size_t *order, double *values)
-{
-    size_t width = runs->objectives ? runs->objectives->width : 1;
-    size_t n_margins = runs->margins ? runs->margins->width : 0;
-    g_autofree double *room = g_new(double, runs->count);
-    Tally *kept = (Tally *)tallies->data;
-    for (size_t p = 0; p < tallies->len; p++) {
-        Tally tally = g_array_index(tallies, Tally, p);
-        if (!has_standing(&tally))
-            continue;
-        tally.problem = points_intern(ranking->problems, tally.standing.point);
-        tally.standing.median = gsl_stats_median(values + tally.start, 1, tally.standing.runs);
-        tally.cost = space->maximize ? -tally.standing.median : tally.standing.median;
-        double margins[MOST_LIMITS] = {0};
-        take_medians(&tally, order, runs->margins, room, margins);
-        tally.standing.excess = margins_excess(margins, n_margins);
-        kept[ranking->count++] = tally;
-    }
-    g_array_sort(g_array_set_size(tallies, ranking->count), compare_tallies);
-
-    ranking->standings = g_new(Standing, ranking->count);
-    ranking->first = g_new0(size_t, ranking->problems->count + 1);
-    ranking->objectives = g_new(double, ranking->count *width + 1);
-    ranking->margins = g_new(double, ranking->count *n_margins + 1);
-    for (size_t i = 0; i < ranking->count; i++) {
-        double *objectives = ranking->objectives + i * width;
-        double *margins = ranking->margins + i * n_margins;
-        take_medians(&kept[i], order, runs->objectives, room, objectives);
-        take_medians(&kept[i], order, runs->margins, room, margins);
-        objectives[0] = kept[i].standing.median;
-        ranking->standings[i] = kept[i].standing;
-        ranking->standings[i].objectives = objectives;
-        ranking->standings[i].margins = margins;
-        ranking->first[kept[i].problem + 1] = i + 1;
     }
 }
 
 Ranking *ranking_new(const Space *space, const Runs *runs)
 {
-    Ranking *ranking = g_new0(Ranking, 1);
-    ranking->problems = points_new(space->n_problem);
-    ranking->relative = true;
-    for (size_t i = 0; i < runs->count; i++)
-        ranking->relative &= runs->status[i] != RUN_OK || runs->objective[i] > 0;
+    g_autoptr(Groups) groups = groups_new(runs);
+    g_autofree bool *stands = find_standing(runs, groups);
+    size_t width = runs->objectives ? runs->objectives->width : 1;
+    size_t n_margins = runs->margins ? runs->margins->width : 0;
+    Series series[MOST_OBJECTIVES] = {0};
+    for (size_t j = 0; j < width; j++)
+        series[j] = series_new(space, runs, groups, stands, j);
+    g_autofree size_t *room_runs = g_new(size_t, runs->count + 1);
+    g_autofree double *room_numbers = g_new(double, runs->count + 1);
+    Room room = {room_runs, room_numbers};
 
-    g_autofree double *values = g_new(double, runs->count);
-    g_autofree size_t *order = g_new0(size_t, runs->count);
-    g_autoptr(GArray) tallies = tally_runs(runs, order);
-    for (size_t i = 0; i < runs->count; i++)
-        values[i] = runs->objective[order[i]];
-    size_t freedom = estimate_noise(ranking, tallies, values);
-    order_standings(ranking, space, runs, tallies, order, values);
-
+    Ranking *ranking = g_new(Ranking, 1);
+    *ranking = (Ranking){.problems = points_new(space->n_problem),
+                         .noise = series->noise.deviation,
+                         .relative = series->noise.relative,
+                         .tolerance = series->tolerance,
+                         .scale = series->scale};
+    g_autofree Tally *tallies = order_groups(ranking, runs, groups, stands, series, room);
+    ranking->standings = g_new(Standing, ranking->count + 1);
+    ranking->first = g_new0(size_t, ranking->problems->count + 1);
+    ranking->objectives = g_new(double, ranking->count *width + 1);
+    ranking->margins = g_new(double, ranking->count *n_margins + 1);
+    for (size_t i = 0; i < ranking->count; i++) {
+        size_t group = tallies[i].group;
+        Standing *standing = &ranking->standings[i];
+        *standing = summarise(series, groups, group, room);
+        standing->point = point_of(runs, groups, group);
+        standing->excess = tallies[i].excess;
+        standing->objectives = ranking->objectives + i * width;
+        standing->margins = ranking->margins + i * n_margins;
+        for (size_t j = 0; j < width; j++)
+            ranking->objectives[i * width + j] =
+                j ? summarise(&series[j], groups, group, room).median : standing->median;
+        take_margins(runs, groups, group, room, ranking->margins + i * n_margins);
+        ranking->first[tallies[i].problem + 1] = i + 1;
+        ranking->disturbed += standing->disturbed;
+    }
+    size_t freedom = series->noise.freedom;
     double t_interval = freedom ? gsl_cdf_tdist_Qinv(0.025, freedom) : NAN;
     for (size_t p = 0; p < ranking->problems->count; p++)
-        judge_problem(ranking, p, freedom, t_interval);
+        find_ties(ranking, p, freedom, t_interval);
+    ranking->drift = series->drift;
+    series->drift = (Drift){0};
+    for (size_t j = 0; j < width; j++) {
+        ranking->varies |= series[j].noise.deviation > 0;
+        series_clear(&series[j]);
+    }
     return ranking;
 }
 
@@ -213,6 +263,7 @@ void ranking_free(Ranking *ranking)
     g_free(ranking->first);
     g_free(ranking->objectives);
     g_free(ranking->margins);
+    drift_clear(&ranking->drift);
     g_free(ranking);
 }
 

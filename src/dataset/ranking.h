@@ -1,16 +1,23 @@
 /* Measured points in order of merit, and how sure that order is. */
 #pragma once
 
-#include "dataset/runs.h"
+#include "dataset/drift.h"
+#include "dataset/transform.h"
 
-/* One distinct point. Values are in the objective's own units. */
+/* One distinct point. Values are in the objective's own units, for the machine at its fastest. */
 typedef struct {
     const Value *point; /* a row of the runs */
     size_t runs;        /* that succeeded */
+    size_t counted;     /* those of them that the median is of */
+    size_t disturbed;   /* those that were far slower than it */
+    bool agreed;        /* two or more agree */
+    double best;        /* of one run */
+    double drift_error; /* as in Drift */
     double median;
     double lower; /* a 95% confidence interval of the median; NaN while the noise is unknown */
     double upper;
-    bool tied; /* noise could explain its distance from its problem's leader; true for the leader */
+    bool tied; /* noise or drift could explain its distance from its problem's leader; true for the
+                  leader */
     const double *objectives; /* the median of each; the first is the one above */
     const double *margins;    /* the median of each of the runs' margins */
     double excess;            /* of those over the limits; 0 if the point meets them */
@@ -26,6 +33,11 @@ typedef struct {
      * the value if RELATIVE, as it is when every value is positive. */
     double noise;
     bool relative;
+    bool varies;      /* some objective differs between runs of one point */
+    double tolerance; /* two runs whose costs differ by more do not agree */
+    size_t disturbed; /* runs */
+    Drift drift;
+    ResponseTransform scale;      /* of the noise and the drift */
     double *objectives, *margins; /* the standings', row after row */
 } Ranking;
 
@@ -34,6 +46,11 @@ typedef struct {
 Ranking *ranking_new(const Space *space, const Runs *runs);
 void ranking_free(Ranking *ranking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranking, ranking_free)
+
+static inline double ranking_cost(const Ranking *ranking, double objective)
+{
+    return transform_cost(&ranking->scale, objective);
+}
 
 /* How many points tie for the lead of row PROBLEM of the problems, the leader included. */
 size_t ranking_ties(const Ranking *ranking, size_t problem);

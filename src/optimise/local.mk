@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
 	%D%/confirm.c \
 	%D%/confirm.h \
+	%D%/disturbance.c \
+	%D%/disturbance.h \
 	%D%/focus.c \
 	%D%/focus.h \
 	%D%/guided.c \

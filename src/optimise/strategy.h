@@ -9,12 +9,22 @@ typedef struct {
     const Runs *runs;         /* of the current revision */
     const Points *taken;      /* measured or queued, so not to be proposed */
     const Points *focus;      /* problems to tune by measurement, or NULL */
+    const double *weights;    /* their shares of the user's work, or NULL if they count alike */
     const Space *prior_space; /* with prior_runs: another study or earlier revisions, or NULL */
     const Runs *prior_runs;
     size_t budget; /* the number of distinct points at which tuning ends */
     size_t width;  /* propose at least this many at a time to keep the workers busy */
     uint64_t seed;
 } SearchContext;
+
+/* How much a gain is worth in the problem that POINT starts with. */
+static inline double search_weight(const SearchContext *context, const Value *point)
+{
+    if (!context->weights)
+        return space_weight(context->space, point);
+    ssize_t row = points_find(context->focus, point);
+    return row < 0 ? 0 : context->weights[row];
+}
 
 /* One const instance per file. A strategy learns all it knows from the context, so that a study
  * can be resumed; its state only saves work between rounds. */

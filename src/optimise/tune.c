@@ -1,10 +1,13 @@
 #include "optimise/tune.h"
 
 #include "base/error.h"
+#include "dataset/repeats.h"
 #include "optimise/confirm.h"
 #include "optimise/search/transfer.h"
 #include "optimise/strategy_two_tier.h"
 #include "optimise/study_model.h"
+#include "optimise/table/aggregate.h"
+#include "optimise/table/table.h"
 
 enum { DEFAULT_BUDGET = 200, RUNS_PER_PROBLEM = 10, RUNS_PER_FOCUS = 50, LARGE_BUDGET = 2000 };
 #define CONFIRMING_SHARE 0.1 /* of a time limit, kept for measuring the leaders again */
@@ -18,6 +21,7 @@ typedef struct {
     SearchContext context;
     size_t budget;           /* SIZE_MAX if only time limits it */
     int64_t start, deadline; /* of the search */
+    size_t due;              /* new points that may be measured before the machine is checked */
     size_t proposed;         /* since the start */
 } Tuner;
 
@@ -49,6 +53,68 @@ static size_t planned_budget(const Tuner *tuner, size_t taken)
     return MIN(tuner->budget, taken + (size_t)CLAMP(more, context->width, G_MAXINT));
 }
 
+/* Make the repeats that show whether the machine is steady. A model of the whole space takes every
+ * run as it comes, so only a search for the optimum has them. */
+static bool check_machine(Tuner *tuner, GError **error)
+{
+    tuner->due = SIZE_MAX;
+    const TuneOptions *options = tuner->options;
+    bool wanted =
+        !tuner->deterministic && options->goal == GOAL_BEST && options->method == METHOD_AUTO;
+    while (wanted && g_get_monotonic_time() < tuner->deadline) {
+        g_autoptr(Runs) runs = study_runs(tuner->study, RUNS_CURRENT, error);
+        if (!runs)
+            return false;
+        g_autoptr(Points) again =
+            confirm_during(tuner->context.space, runs, tuner->budget, &tuner->due);
+        wanted = again->count > 0;
+        if (wanted && !coordinator_measure(tuner->coordinator, again, error))
+            return false;
+    }
+    return true;
+}
+
+/* Measure POINTS in parts, with checks of the machine between them. */
+static bool measure_checked(Tuner *tuner, const Points *points, GError **error)
+{
+    for (size_t done = 0; done < points->count;) {
+        g_autoptr(Points) part = points_new(points->width);
+        while (done < points->count && part->count < MAX(tuner->due, 4 * tuner->context.width))
+            points_append(part, points_row(points, done++));
+        if (!coordinator_measure(tuner->coordinator, part, error) || !check_machine(tuner, error))
+            return false;
+    }
+    return true;
+}
+
+/* The configuration in use today comes first: in every problem of a few, or in a sample of them. */
+static bool measure_defaults(Tuner *tuner, GError **error)
+{
+    const Space *space = tuner->context.space;
+    if (!space_has_default(space))
+        return true;
+    g_autoptr(Points) problems = table_problems(space, NULL);
+    if (!problems)
+        return true;
+    g_autoptr(Points) panel = aggregate_panel(tuner->context.focus ?: problems);
+    g_autoptr(Runs) runs = study_runs(tuner->study, RUNS_CURRENT, error);
+    if (!runs)
+        return false;
+    g_autoptr(Groups) measured = groups_new(runs);
+    size_t room = tuner->budget - MIN(tuner->budget, measured->count), valid = 0;
+    room = space->aggregate ? room : MIN(room, tuner->budget / 4 + 1);
+    g_autoptr(Points) defaults = points_new(space->n_parameters);
+    g_autofree Value *point = g_new(Value, space->n_parameters);
+    for (size_t p = 0; p < panel->count; p++)
+        if (space_default(space, points_row(panel, p), point) && valid++ < room &&
+            points_find(runs->points, point) < 0)
+            points_append(defaults, point);
+    if (!valid)
+        notice("the default point is not valid, so no gain is stated against it");
+    g_autoptr(Points) added = study_add_points(tuner->study, defaults, "default", error);
+    return added && coordinator_measure(tuner->coordinator, defaults, error);
+}
+
 /* Measure what an earlier command left pending, oldest first, as far as the budget goes. */
 static bool measure_pending(Tuner *tuner, GError **error)
 {
@@ -73,7 +139,7 @@ static bool measure_pending(Tuner *tuner, GError **error)
                pending->count - owed->count, tuner->budget);
     size_t planned = planned_budget(tuner, measured->count);
     coordinator_expect(tuner->coordinator, owed->count + planned - MIN(planned, measured->count));
-    return coordinator_measure(tuner->coordinator, owed, error);
+    return measure_checked(tuner, owed, error);
 }
 
 /* Propose and measure one batch. *MORE says whether another may follow. */
@@ -99,13 +165,14 @@ static bool search_round(Tuner *tuner, void *state, bool *more, GError **error)
     *more = added->count > 0;
     tuner->proposed += added->count;
     coordinator_expect(tuner->coordinator, *more ? context.budget - taken->count : 0);
-    return coordinator_measure(tuner->coordinator, added, error);
+    return measure_checked(tuner, added, error);
 }
 
 static bool search(Tuner *tuner, GError **error)
 {
     coordinator_set_deadline(tuner->coordinator, tuner->deadline);
-    if (!measure_pending(tuner, error))
+    if (!measure_defaults(tuner, error) || !check_machine(tuner, error) ||
+        !measure_pending(tuner, error))
         return false;
     tuner->start = g_get_monotonic_time();
     void *state = tuner->strategy->open();
@@ -164,8 +231,10 @@ static bool summarise(const Tuner *tuner, bool out_of_time, GError **error)
     }
     notice("the study holds %zu measured point%s (%zu failed): %s", measured->count,
            measured->count == 1 ? "" : "s", measured->count - worked->count, reason);
-    if (!tuner->deterministic)
-        confirm_announce(tuner->context.space, runs);
+    g_autofree char *lead =
+        tuner->deterministic ? NULL : confirm_describe(tuner->context.space, runs);
+    if (lead)
+        notice("%s", lead);
     return true;
 }
 
@@ -212,6 +281,7 @@ bool tune_study(Study *study, const TuneOptions *options, GError **error)
                    .strategy = choose_strategy(space, options),
                    .context = {.space = space,
                                .focus = options->focus,
+                               .weights = options->weights,
                                .width = coordinator_width(coordinator),
                                .seed = options->seed},
                    .budget = options->budget,

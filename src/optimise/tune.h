@@ -11,8 +11,9 @@ typedef struct {
     int64_t deadline; /* in g_get_monotonic_time(), or 0 for none */
     TuneGoal goal;
     TuneMethod method;
-    const Points *focus; /* problems to tune by measurement, or NULL */
-    Study *from;         /* another study to learn from, or NULL */
+    const Points *focus;   /* problems to tune by measurement, or NULL */
+    const double *weights; /* as in SearchContext */
+    Study *from;           /* another study to learn from, or NULL */
     const MeasureOptions *measure;
     uint64_t seed;
 } TuneOptions;

@@ -139,6 +139,77 @@ TEST(many_problems_share_an_allowance_but_the_focus_is_always_confirmed)
     assert_int_equal(ranking->standings[ranking->first[problem]].runs, 3);
 }
 
+/* ---- Busy machines ---- */
+
+/* By how much run number RUN is slowed. */
+typedef double Machine(size_t run, gsl_rng *rng);
+
+#define MACHINE(name, slowdown)                                                                    \
+    static double name(size_t run G_GNUC_UNUSED, gsl_rng *rng G_GNUC_UNUSED)                       \
+    {                                                                                              \
+        return (slowdown);                                                                         \
+    }
+MACHINE(quiet, 1)
+MACHINE(cold, run < 40 ? 1.2 : 1)
+MACHINE(hot, run > 45 ? 1.15 : 1)
+MACHINE(warming, 1 + 0.3 * exp(-(double)run / 30))
+MACHINE(visited, run > 15 && run < 50 ? 1.5 : 1)
+MACHINE(shared, gsl_rng_uniform(rng) < 0.15 ? gsl_ran_flat(rng, 2, 5) : 1)
+MACHINE(nudged, gsl_rng_uniform(rng) < 0.2 ? gsl_ran_flat(rng, 1.2, 1.5) : 1)
+MACHINE(halved, gsl_rng_uniform(rng) < 0.15 ? 2 : 1)
+
+static void run_on(Machine *machine, const Points *points, gsl_rng *rng, Runs *runs)
+{
+    for (const Value *p = points->values; p < points->values + 3 * points->count; p += 3) {
+        double time = 1 + 0.03 * (pow(p[0] - 2, 2) + pow(p[1] - 3, 2) + pow(p[2] - 1, 2));
+        time *= machine(runs->count, rng) * exp(gsl_ran_gaussian(rng, 0.005));
+        fixture_add(runs, p, RUN_OK, time);
+    }
+}
+
+/* Measure 64 points in random order, with the repeats that are asked for. The optimum is 3% ahead.
+ */
+static Runs *tuned_on(const Space *space, Machine *machine, int seed)
+{
+    g_autoptr(gsl_rng) rng = random_new(seed, 0);
+    g_autoptr(Points) all = space_draw(space, NULL, 64, NULL, rng);
+    Runs *runs = fixture_runs(space);
+    for (size_t next = 0, due;;) {
+        g_autoptr(Points) now = next < all->count ? confirm_during(space, runs, 64, &due)
+                                                  : confirm_next(space, runs, NULL);
+        if (!now->count && next == all->count)
+            return runs;
+        if (!now->count)
+            points_append(now, points_row(all, next++));
+        run_on(machine, now, rng, runs);
+    }
+}
+
+TEST(the_optimum_wins_on_busy_machines_and_a_quiet_one_pays_little)
+{
+    enum { SEEDS = 40 };
+    Machine *const machines[] = {quiet, cold, hot, warming, visited, shared, nudged, halved};
+    g_autoptr(Space) space = fixture_space("parameters: {a: 1..4, b: 1..4, c: 1..4}\n");
+    for (size_t m = 0; m < G_N_ELEMENTS(machines); m++) {
+        size_t right = 0, false_claims = 0, cost = 0, alarms = 0;
+        for (int seed = 0; seed < SEEDS; seed++) {
+            g_autoptr(Runs) runs = tuned_on(space, machines[m], seed);
+            g_autoptr(Ranking) ranking = ranking_new(space, runs);
+            g_autofree char *claim = confirm_describe(space, runs);
+            bool won = point_compare(ranking->standings->point, (Value[]){2, 3, 1}, 3) == 0;
+            right += won;
+            false_claims += !won && strstr(claim, "no other point ties");
+            alarms += strstr(claim, "drifted") || strstr(claim, "disturbed");
+            cost += runs->count;
+        }
+        print_message("# machine %zu: right %zu, false claims %zu, alarms %zu, runs %zu\n", m,
+                      right, false_claims, alarms, cost / SEEDS);
+        assert_true(right >= SEEDS - 3 && false_claims <= 1);
+        assert_in_range(cost / SEEDS, 64, machines[m] == quiet ? 80 : 128);
+        assert_true(machines[m] == quiet ? alarms <= 2 : alarms >= SEEDS - 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +220,7 @@ int main(void)
         cmocka_unit_test(pure_noise_is_a_tie_after_a_bounded_number_of_repeats),
         cmocka_unit_test(repeats_find_a_leader_that_single_runs_miss),
         cmocka_unit_test(many_problems_share_an_allowance_but_the_focus_is_always_confirmed),
+        cmocka_unit_test(the_optimum_wins_on_busy_machines_and_a_quiet_one_pays_little),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
