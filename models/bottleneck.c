@@ -1,6 +1,7 @@
 #include "models/bottleneck.h"
 
 #include "models/minimise.h"
+#include "models/priors.h"
 
 #include <gsl/gsl_math.h>
 #include <gsl/gsl_statistics_double.h>
@@ -20,20 +21,10 @@ enum {
 enum { SHARPNESS, NOISE, BLOCKS };
 enum { HEIGHT, EXPONENT, SHIFTS };
 
-/* Priors; heights and shifts are on the scale of the response's logarithm. */
-#define USUAL_HEIGHT (-0.3) /* of a term, beside the mean response */
-#define HEIGHT_SPREAD 1.0
-#define EXPONENT_SPREAD 0.3
-#define USUAL_SHARPNESS 3.0
-#define SHARPNESS_SPREAD 0.7
-#define USUAL_NOISE 0.2
-#define NOISE_SPREAD 2.0
+/* Prior standard deviations of a condition's shifts. */
 static const struct {
     double own, shared;
-} shift_spreads[] = {[PART_OPTION] = {0.1, 0.3}, [PART_PROBLEM] = {0.5, 2}};
-
-#define LEAST_NOISE 0.02 /* keeps a few rows from being fitted exactly */
-#define FREEDOM 4.0      /* of the errors' t distribution */
+} shift_spreads[] = {[PART_OPTION] = OPTION_SHIFTS, [PART_PROBLEM] = PROBLEM_SHIFTS};
 
 typedef struct {
     size_t input;
@@ -188,8 +179,8 @@ static double cost(const double *weights, double *gradient, void *data)
         const double *row = model->sample->x + training->rows[i] * model->sample->width;
         double error = evaluate(model, weights, row, shares, &by_sharpness) -
                        model->sign * model->sample->y[training->rows[i]];
-        double slope = (FREEDOM + 1) * error / (FREEDOM * variance + error * error);
-        total += (FREEDOM + 1) / 2 * log(1 + error * error / (FREEDOM * variance));
+        double slope = (ERROR_FREEDOM + 1) * error / (ERROR_FREEDOM * variance + error * error);
+        total += (ERROR_FREEDOM + 1) / 2 * log(1 + error * error / (ERROR_FREEDOM * variance));
         gradient[NOISE] += (1 - slope * error) * excess / variance;
         gradient[SHARPNESS] += slope * by_sharpness;
         add_gradient(model, weights, row, shares, slope, gradient);

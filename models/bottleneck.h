@@ -15,7 +15,7 @@ Bottleneck *bottleneck_fit(const Sample *sample, size_t fold, size_t folds, size
 void bottleneck_free(Bottleneck *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bottleneck, bottleneck_free)
 
-/* Append the fit to STATE, an array of doubles, or take it back; NULL if the tape has none. */
+/* Append the fit to STATE, an array of doubles, or take it back; NULL if the reader has none. */
 void bottleneck_save(const Bottleneck *model, GArray *state);
 Bottleneck *bottleneck_load(const Sample *sample, StateReader *reader);
 

@@ -2,23 +2,18 @@
 
 #include "models/cholesky.h"
 #include "models/covariance.h"
+#include "models/priors.h"
 
 #include <gsl/gsl_cblas.h>
 #include <math.h>
 #include <string.h>
 
-/* Prior standard deviations, in log odds: of the level, of a main effect whose input has length 1,
- * and of what main effects leave unexplained. */
-#define LEVEL 3.0
-#define MAIN_EFFECT 30.0
-#define LOCAL 4.0
-#define LOCAL_REACH 0.5 /* lengths are shortened to this share: failures can be patchy */
-#define SETTLED 0.2     /* no log odds moved further than this */
+#define SETTLED 0.2 /* no log odds moved further than this */
 enum { MOST_STEPS = 12 };
 
 struct Classifier {
     GpInput *inputs;
-    Covariance covariance; /* in units of LEVEL squared */
+    Covariance covariance; /* in units of ODDS_LEVEL squared */
     Sites sites;
     double *alpha; /* the log odds at a point are its covariance with the sites times these */
 };
@@ -38,7 +33,7 @@ static double newton_step(Classifier *classifier, const double *k, const bool *y
     for (size_t i = 0; i < n; i++) {
         double p = logistic(odds[i]), weight = fmax(p * (1 - p), 1e-4);
         work[i] = odds[i] + (yes[i] - p) / weight;
-        root[i * stride + i] += 1 / (weight * LEVEL * LEVEL);
+        root[i * stride + i] += 1 / (weight * ODDS_LEVEL * ODDS_LEVEL);
     }
     if (!cholesky_inverse_root(root, n, stride))
         return 0;
@@ -62,12 +57,12 @@ Classifier *classifier_fit(const GpInput *inputs, size_t width, const double *x,
     classifier->inputs = g_memdup2(inputs, width * sizeof *inputs);
     double *weights = g_new(double, 2 * width + 1), *trends = weights + width;
     for (size_t j = 0; j < width; j++) {
-        weights[j] = pow(LOCAL_REACH * inputs[j].length, -2);
-        trends[j] = pow(MAIN_EFFECT / LEVEL / inputs[j].length, 2) / 2;
+        weights[j] = pow(ODDS_LOCAL_REACH * inputs[j].length, -2);
+        trends[j] = pow(ODDS_MAIN_EFFECT / ODDS_LEVEL / inputs[j].length, 2) / 2;
     }
     classifier->covariance = (Covariance){.width = width,
                                           .inputs = classifier->inputs,
-                                          .signal = pow(LOCAL / LEVEL, 2),
+                                          .signal = pow(ODDS_LOCAL / ODDS_LEVEL, 2),
                                           .weights = weights,
                                           .trends = trends};
     sites_set(&classifier->sites, x, count, width);

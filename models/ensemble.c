@@ -2,6 +2,7 @@
 
 #include "models/blas.h"
 #include "models/extent.h"
+#include "models/priors.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
@@ -12,24 +13,6 @@
 enum { MOST_MEMBERS = 8, MEMBER_ROWS = 120000 /* rows times members, down to two members */ };
 
 enum { FEWEST_BASE_ROWS = 20, MOST_BASE_ROWS = 500 }; /* for a bottleneck model */
-
-/* A bottleneck model may err this many times as much as the ensemble, and yet help it. */
-#define PROMISE 1.2
-
-/* It is used if it brings the held-out error down to this share, which chance seldom does. */
-#define CLEAR_GAIN 0.9
-
-/* Student's quantile counts for as much as this many held-out rows. */
-#define PRIOR_ROWS 20.0
-
-/* Held-out errors run this much low, since the hyperparameters have seen every row. */
-#define OPTIMISM 1.15
-
-/* A doubtful term does no harm as an input, but one that is reported should not be chance. */
-#define CLEAR_SURPLUS 5.0
-
-/* An extrapolation's interval allows for this share of the change to be wrong. */
-#define DOUBT 0.5
 
 struct Ensemble {
     const Sample *sample;
@@ -57,7 +40,7 @@ static double calibrate(const HeldOut *held_out, size_t n)
         return student;
     gsl_sort(errors, 1, count);
     double seen = OPTIMISM * gsl_stats_quantile_from_sorted_data(errors, 1, count, 0.95);
-    return (count * seen + PRIOR_ROWS * student) / (count + PRIOR_ROWS);
+    return (count * seen + CALIBRATION_ROWS * student) / (count + CALIBRATION_ROWS);
 }
 
 static bool load(Ensemble *ensemble, GBytes *state)
@@ -92,9 +75,11 @@ static Ensemble *fit_members(const Sample *sample, size_t size, Bottleneck **bas
     g_autofree HeldOut *held_out = g_new(HeldOut, sample->count);
     for (size_t i = 0; i < sample->count; i++)
         held_out[i] = (HeldOut){NAN, NAN};
+    g_auto(Meter) meter = meter_start("fitting", size * sample->count);
 #pragma omp parallel for schedule(dynamic)
     for (size_t m = 0; m < size; m++)
-        ensemble->members[m] = member_fit(sample, m, size, bases ? bases[m] : NULL, held_out);
+        ensemble->members[m] =
+            member_fit(sample, m, size, bases ? bases[m] : NULL, held_out, &meter);
     ensemble->reach = calibrate(held_out, sample->count);
     for (size_t i = 0; i < sample->count; i++)
         ensemble->held_out[i] = held_out[i].centre;
@@ -119,7 +104,7 @@ static bool promising(const Bottleneck *base, const Ensemble *plain)
     for (size_t i = 0; i < sample->count; i++)
         if (isfinite(plain->held_out[i]))
             sum += fabs(bottleneck_predict(base, sample->x + i * sample->width) - sample->y[i]);
-    return sum < PROMISE * held_out_error(plain);
+    return sum < BASE_NEARNESS * held_out_error(plain);
 }
 
 /* A rival to PLAIN whose members each start from a bottleneck model, or NULL. */
@@ -148,7 +133,7 @@ Ensemble *ensemble_fit(const Sample *sample, size_t size, GBytes *state)
         return g_steal_pointer(&saved);
     g_autoptr(Ensemble) plain = fit_members(sample, size, NULL);
     g_autoptr(Ensemble) rival = fit_on_bottlenecks(plain);
-    bool better = rival && held_out_error(rival) < CLEAR_GAIN * held_out_error(plain);
+    bool better = rival && held_out_error(rival) < BASE_GAIN * held_out_error(plain);
     return better ? g_steal_pointer(&rival) : g_steal_pointer(&plain);
 }
 
@@ -200,9 +185,9 @@ static Estimate mean_estimate(const Estimate *each, size_t size, size_t stride)
 static Estimate extrapolate(Estimate edge, Estimate inner, double t, bool intervals)
 {
     double change = t * (edge.centre - inner.centre), centre = edge.centre + change;
-    double doubt = intervals ? DOUBT * change : 0;
-    return (Estimate){centre, centre - hypot((1 + t) * (edge.centre - edge.lower), doubt),
-                      centre + hypot((1 + t) * (edge.upper - edge.centre), doubt)};
+    double margin = intervals ? EXTRAPOLATION_ERROR * change : 0;
+    return (Estimate){centre, centre - hypot((1 + t) * (edge.centre - edge.lower), margin),
+                      centre + hypot((1 + t) * (edge.upper - edge.centre), margin)};
 }
 
 /* The COUNT rows of X, moved into the sample's extent, and then an inner point for each that moved;
@@ -307,7 +292,7 @@ static int by_share(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-/* Give BEND the members' mean share and surplus for its term; false if most do without it. */
+/* Give HINGE the members' mean share and surplus for its term; false if most do without it. */
 static bool pool_term(const Ensemble *ensemble, Hinge *hinge)
 {
     size_t votes = 0;

@@ -10,7 +10,7 @@ typedef struct Ensemble Ensemble;
 size_t ensemble_size(size_t count);
 
 /* Fit SIZE >= 2 members to SAMPLE, which needs a row or more, must be in random order, and must
- * outlive the result. STATE is NULL, or saves most of the work if committee_save() made it from
+ * outlive the result. STATE is NULL, or saves most of the work if ensemble_save() made it from
  * the same sample. The result does not depend on the number of threads. */
 Ensemble *ensemble_fit(const Sample *sample, size_t size, GBytes *state);
 GBytes *ensemble_save(const Ensemble *ensemble);
@@ -35,6 +35,6 @@ const double *ensemble_held_out(const Ensemble *ensemble);
  * matrix. NOISE gets the variance that observing each row adds. */
 double *ensemble_covariance(const Ensemble *ensemble, const double *x, size_t count, double *noise);
 
-/* The members' bends, with those of one term merged into the strongest and their shares averaged,
+/* The members' hinges, with those of one term merged into the strongest and their shares averaged,
  * the largest first. Terms that most members do without, or that could be chance, are left out. */
 GArray *ensemble_hinges(const Ensemble *ensemble);

@@ -1,13 +1,9 @@
 #include "models/features.h"
 
+#include "models/priors.h"
+
 #include <math.h>
 #include <string.h>
-
-/* Prior lengths. Long ones make a discovered feature earn its place. */
-#define INPUT_STRETCH 1.5
-#define TERM_LENGTH 5.0
-#define HINGE_LENGTH 10.0
-#define MANY_INPUTS 25.0
 
 static double discovered(const Features *features, size_t index, const double *row)
 {

@@ -1,4 +1,4 @@
-/* A sample's inputs, followed by the terms and bends that were discovered in it. */
+/* A sample's inputs, followed by the terms and hinges that were discovered in it. */
 #pragma once
 
 #include "models/hinges.h"
@@ -7,12 +7,12 @@ typedef struct {
     size_t n_inputs, n_terms, n_hinges;
     size_t width; /* their sum */
     Hinge hinges[MOST_HINGES];
-    Quantity terms[MOST_HINGES];   /* the different products among the bends */
-    double spans[2 * MOST_HINGES]; /* of the terms, then the bends, over the sample */
+    Quantity terms[MOST_HINGES];   /* the different products among the hinges */
+    double spans[2 * MOST_HINGES]; /* of the terms, then the hinges, over the sample */
     double lows[2 * MOST_HINGES];
 } Features;
 
-/* Complete FEATURES, whose bends are set. */
+/* Complete FEATURES, whose hinges are set. */
 void features_prepare(Features *features, const Sample *sample);
 
 /* A saved fit: doubles, read from the front. */
@@ -20,10 +20,10 @@ typedef struct {
     const double *next, *end;
 } StateReader;
 
-/* False unless the tape has another number, from LOW to HIGH. */
+/* False unless the reader has another number, from LOW to HIGH. */
 bool reader_read(StateReader *reader, double low, double high, double *number);
 
-/* Append the bends to STATE, an array of doubles; or read them back and prepare the features. */
+/* Append the hinges to STATE, an array of doubles; or read them back and prepare the features. */
 void features_save(const Features *features, GArray *state);
 bool features_load(Features *features, const Sample *sample, StateReader *reader);
 

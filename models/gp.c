@@ -5,6 +5,7 @@
 #include "models/cholesky.h"
 #include "models/covariance.h"
 #include "models/minimise.h"
+#include "models/priors.h"
 #include "models/random_features.h"
 #include "models/warp.h"
 
@@ -18,11 +19,6 @@
 enum { SIGNAL, NOISE, WEIGHTS };
 enum { BATCH = 128 }; /* rows predicted at a time */
 #define JITTER 1e-7
-#define SIGNAL_SPREAD 2.0
-#define TREND_SPREAD 2.0
-#define SLOPE_SPREAD 2.0
-#define OUTLIER 2.0       /* standard deviations */
-#define OUTLIER_SHARE 0.5 /* of the squared error beyond that, which becomes the row's noise */
 #define TOLERANCE 0.1
 
 struct Gp {
@@ -265,7 +261,8 @@ void gp_discount_outliers(Gp *gp)
 {
     g_autofree double *precision = precisions(gp);
     for (size_t i = 0; i < gp->count; i++) {
-        double excess = gsl_pow_2(gp->alpha[i] / precision[i]) - gsl_pow_2(OUTLIER) / precision[i];
+        double excess =
+            gsl_pow_2(gp->alpha[i] / precision[i]) - gsl_pow_2(OUTLIER_DEVIATIONS) / precision[i];
         gp->noise[i] += OUTLIER_SHARE * fmax(excess, 0);
     }
     settle(gp);

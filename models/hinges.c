@@ -1,5 +1,7 @@
 #include "models/hinges.h"
 
+#include "models/priors.h"
+
 #include <gsl/gsl_cblas.h>
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
@@ -16,12 +18,6 @@ enum {
 
 /* Products of 2, 3 and 4 factors are tried among this many of the strongest. */
 static const size_t strongest[MOST_FACTORS + 1] = {[2] = 50, [3] = 20, [4] = 14};
-
-/* A bend must explain this many residual variances, and more for each further factor, in
- * proportion to the logarithm of the number of factors to choose from. */
-#define PENALTY 6.0
-#define FACTOR_PENALTY 2.0
-#define RIDGE 0.2 /* discounts a bend that the model nearly has already */
 
 /* A term, with a hinge and a step below each bin of its values. Of each it tracks the part that
  * the model cannot express, so a pass over the rows per column keeps every gain exact. */
@@ -209,23 +205,23 @@ static double admit(Selection *selection)
     return coefficient * coefficient;
 }
 
-/* The bend that gains most over its penalty; false if none does. */
+/* The hinge that gains most over its penalty; false if none does. */
 static bool best_hinge(const Selection *selection, Hinge *hinge)
 {
     size_t n = selection->sample->count;
     double variance = 1e-6 + cblas_ddot(n, selection->residual, 1, selection->residual, 1) /
                                  (n - selection->n_columns);
-    double per_factor = FACTOR_PENALTY * log(MAX(selection->n_factors, 1)), best = 0;
+    double per_factor = HINGE_FACTOR_PENALTY * log(MAX(selection->n_factors, 1)), best = 0;
     for (size_t c = 0; c < selection->candidates->len; c++) {
         const Candidate *candidate = &g_array_index(selection->candidates, Candidate, c);
-        double penalty = variance * (PENALTY + per_factor * (candidate->term.size - 1));
+        double penalty = variance * (HINGE_PENALTY + per_factor * (candidate->term.size - 1));
         for (int form = HINGE; form <= STEP; form++)
             for (int k = 1; k < BINS; k++) {
                 double squares = candidate->squares[form][k],
                        product = candidate->products[form][k];
-                if (product * product > (best + penalty) * (squares + RIDGE) &&
-                    squares > RIDGE / 4) {
-                    best = product * product / (squares + RIDGE) - penalty;
+                if (product * product > (best + penalty) * (squares + HINGE_RIDGE) &&
+                    squares > HINGE_RIDGE / 4) {
+                    best = product * product / (squares + HINGE_RIDGE) - penalty;
                     *hinge = (Hinge){candidate->term, candidate->knots[k] + HINGE_GAP, 0,
                                      best / variance, form};
                 }
@@ -259,8 +255,8 @@ static void refine(const Selection *selection, Hinge *hinge)
         set_column(selection, &trial);
         double norm = orthogonalise(selection);
         double product = cblas_ddot(n, next_column(selection), 1, selection->residual, 1);
-        if (product * product > best * (norm * norm + RIDGE)) {
-            best = product * product / (norm * norm + RIDGE);
+        if (product * product > best * (norm * norm + HINGE_RIDGE)) {
+            best = product * product / (norm * norm + HINGE_RIDGE);
             *hinge = trial;
         }
     }

@@ -52,6 +52,6 @@ bool quantity_equal(const Quantity *a, const Quantity *b);
 double hinge_value(const Hinge *hinge, const double *row);
 
 /* Forward selection, on top of a linear model, under a penalty for the number of candidates.
- * Fills BENDS in the order chosen and returns how many. Time and memory grow with the rows times
+ * Fills HINGES in the order chosen and returns how many. Time and memory grow with the rows times
  * up to 15,000 candidates, so give it a few hundred rows. */
 size_t hinges_discover(const Sample *sample, Hinge hinges[MOST_HINGES]);

@@ -32,6 +32,7 @@ libcore_a_SOURCES += \
 	%D%/minimise.h \
 	%D%/network.c \
 	%D%/network.h \
+	%D%/priors.h \
 	%D%/random_features.c \
 	%D%/random_features.h \
 	%D%/simd.h \

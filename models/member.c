@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "models/cells.h"
 #include "models/features.h"
+#include "models/priors.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,12 +27,10 @@ struct Member {
     Gp **processes; /* of each cell, built when first needed */
 };
 
-static const GpPrior prior = {.length_spread = 1.6, .noise = 0.05, .noise_spread = 1, .warp = 0.4};
-
 static Gp *new_process(const Member *member, const double *hyper)
 {
     Gp *gp = features_process(&member->features, member->sample,
-                              member->index % 2 ? GP_ROUGH : GP_SMOOTH, prior);
+                              member->index % 2 ? GP_ROUGH : GP_SMOOTH, MEMBER_PRIOR);
     size_t n_hyper;
     double *own = gp_hyperparameters(gp, &n_hyper);
     if (hyper)
@@ -178,7 +177,7 @@ static int cell_evaluations(size_t rows)
 }
 
 Member *member_fit(const Sample *sample, size_t index, size_t count, Bottleneck *base,
-                   HeldOut *held_out)
+                   HeldOut *held_out, Meter *meter)
 {
     Member *member = member_new(sample, index, count);
     member->base = base;
@@ -192,6 +191,7 @@ Member *member_fit(const Sample *sample, size_t index, size_t count, Bottleneck 
         memcpy(cell_hyper(member, c), gp_hyperparameters(local, &member->n_hyper),
                member->n_hyper * sizeof(double));
         hold_out(member, c, local, held_out);
+        meter_advance(meter, group_size(&member->rows, c));
     }
     return member;
 }

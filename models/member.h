@@ -3,6 +3,7 @@
  * so that time and memory grow in proportion to the rows. */
 #pragma once
 
+#include "base/meter.h"
 #include "models/bottleneck.h"
 
 #include <stdint.h>
@@ -22,12 +23,13 @@ typedef struct {
 /* Member INDEX of COUNT for SAMPLE, which must be in random order and outlive it. Members differ
  * in their kind of process, and in the fold that they choose their terms without: the rows whose
  * number is INDEX modulo COUNT. It writes HELD_OUT for those rows, where it can.
- * It takes BASE, which is NULL or was fitted without that fold, as its process's prior mean. */
+ * It takes BASE, which is NULL or was fitted without that fold, as its process's prior mean.
+ * METER advances by the rows. */
 Member *member_fit(const Sample *sample, size_t index, size_t count, Bottleneck *base,
-                   HeldOut *held_out);
+                   HeldOut *held_out, Meter *meter);
 
 /* Append what the fit found to STATE, an array of doubles, or take it back for the same sample.
- * Loading returns NULL if the tape does not hold such a member. */
+ * Loading returns NULL if the reader does not hold such a member. */
 void member_save(const Member *member, GArray *state);
 Member *member_load(const Sample *sample, size_t index, size_t count, StateReader *reader);
 

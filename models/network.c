@@ -1,6 +1,7 @@
 #include "models/network.h"
 
 #include "base/random.h"
+#include "models/priors.h"
 #include "models/simd.h"
 
 #include <gsl/gsl_randist.h>
@@ -12,12 +13,6 @@ enum {
     PIECE = 8,  /* rows of one group that stay together in a batch */
     TILE = 4,   /* rows that multiply() keeps in registers */
 };
-
-/* Where the loss turns from square to linear: for a row's error, and for what a group's rows share,
- * which also counts for less. */
-#define KNEE 0.02
-#define LEVEL_KNEE 0.1
-#define LEVEL_SHARE 0.15
 
 typedef float Layer[UNITS];
 
@@ -211,18 +206,17 @@ static void loss_slope(const NetworkData *data, double centre, const size_t *row
     for (size_t first = 0, end = 0; first < BATCH; first = end) {
         double error[BATCH], total = 0, level = 0, pull = 0;
         for (; end < BATCH && group_of(data, rows[end]) == group_of(data, rows[first]); end++) {
-            double fitted = centre + out[end];
-            error[end] = (data->classify ? 1 / (1 + exp(-fitted)) : fitted) - data->y[rows[end]];
+            error[end] = centre + out[end] - data->y[rows[end]];
             total += weight_of(data, rows[end]);
             level += weight_of(data, rows[end]) * error[end];
         }
         level /= total;
         for (size_t r = first; r < end; r++) {
-            slope[r] = weight_of(data, rows[r]) * robust(error[r] - level, KNEE);
+            slope[r] = weight_of(data, rows[r]) * robust(error[r] - level, NETWORK_KNEE);
             pull += slope[r];
         }
-        double share = data->group ? LEVEL_SHARE : 1;
-        double common = data->classify ? level : share * robust(level, LEVEL_KNEE);
+        double share = data->group ? NETWORK_LEVEL_SHARE : 1;
+        double common = share * robust(level, NETWORK_LEVEL_KNEE);
         for (size_t r = first; r < end; r++)
             slope[r] += weight_of(data, rows[r]) * (common - pull / total);
     }
@@ -280,7 +274,7 @@ Network *network_fit(const NetworkData *data, uint64_t seed)
     Network *network = g_new0(Network, 1);
     network->width = data->width;
     network->size = INPUTS + (data->width + TILE - 1) / TILE * TILE;
-    for (size_t i = 0; i < data->rows && !data->classify; i++)
+    for (size_t i = 0; i < data->rows; i++)
         network->centre += data->y[i] / data->rows;
 #pragma omp parallel for schedule(dynamic)
     for (size_t m = 0; m < NETWORK_MEMBERS; m++)

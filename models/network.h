@@ -19,7 +19,6 @@ typedef struct {
      * then count for much more than the group's level. */
     const size_t *group;
     const size_t *fold; /* each row's; member i never sees fold i */
-    bool classify;      /* y is 0 or 1, and predictions are log odds */
 } NetworkData;
 
 typedef struct Network Network;

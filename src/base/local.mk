@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
 	%D%/error.c \
 	%D%/error.h \
+	%D%/meter.c \
+	%D%/meter.h \
 	%D%/metric.c \
 	%D%/metric.h \
 	%D%/output.c \

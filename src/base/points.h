@@ -22,6 +22,13 @@ static inline Value *points_row(const Points *points, size_t row)
     return points->values + row * points->width;
 }
 
+/* A view of the rows from FIRST on, at most MOST of them. It cannot grow or be searched. */
+static inline Points points_part(const Points *points, size_t first, size_t most)
+{
+    return (Points){points->width, MIN(points->count - first, most),
+                    .values = points_row(points, first)};
+}
+
 /* Append a copy of POINT and return its row. */
 size_t points_append(Points *points, const Value *point);
 

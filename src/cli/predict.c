@@ -67,6 +67,7 @@ static bool predict_table(const Invocation *invocation, Study *study, TableQuery
     g_autoptr(ParameterTable) table = table_of_study(study, &query, error);
     if (!table)
         return false;
+    table_print_notes(table);
     g_auto(GStrv) labels = section_table_labels(study_space(study), study_fingerprint(study));
     table_print_c(table, study_space(study), labels, stdout);
     return true;

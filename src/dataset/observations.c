@@ -17,10 +17,6 @@ Observations *observations_new(const Space *space, const Runs *runs)
     observations->cost = g_new(double, ranking->count + 1);
     for (size_t i = 0; i < ranking->count; i++)
         observations->cost[i] = observations_cost(observations, ranking->standings[i].median);
-    if (runs->count) { /* index them before threads search */
-        points_find(observations->points, runs->points->values);
-        points_find(observations->problems, runs->points->values);
-    }
     return observations;
 }
 

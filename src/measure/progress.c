@@ -1,18 +1,7 @@
 #include "measure/progress.h"
 
 #include "base/error.h"
-
-#include <stdio.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#define BAR_INTERVAL (G_TIME_SPAN_SECOND / 5)
-#define LINE_INTERVAL (30 * G_TIME_SPAN_SECOND)
-#define ERASE_LINE "\r\033[K"
-
-enum { BAR_WIDTH = 24, USUAL_COLUMNS = 80 };
-
-static bool bar_is_shown;
+#include "base/meter.h"
 
 size_t progress_done(const Progress *progress)
 {
@@ -52,38 +41,19 @@ char *progress_describe(const Progress *progress, int64_t now)
     return g_string_free(text, false);
 }
 
-static void draw_bar(const Progress *progress, const char *text)
-{
-    size_t done = progress_done(progress);
-    char bar[BAR_WIDTH + 1] = "";
-    memset(bar, '-', BAR_WIDTH);
-    memset(bar, '#', BAR_WIDTH * done / MAX(progress->expected, MAX(done, 1)));
-    g_autofree char *line = g_strdup_printf("[%s] %s", bar, text);
-    struct winsize size = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    fprintf(stderr, ERASE_LINE "%.*s", (size.ws_col ? size.ws_col : USUAL_COLUMNS) - 1, line);
-    bar_is_shown = true;
-}
-
 void progress_update(Progress *progress)
 {
     int64_t now = g_get_monotonic_time();
-    bool terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    if (now - MAX(progress->shown, progress->started) < (terminal ? BAR_INTERVAL : LINE_INTERVAL))
+    if (!meter_is_due(MAX(progress->shown, progress->started), now))
         return;
     progress->shown = now;
     g_autofree char *text = progress_describe(progress, now);
-    if (terminal)
-        draw_bar(progress, text);
-    else
-        notice("%s", text);
+    meter_show(progress_done(progress), progress->expected, text);
 }
 
 void progress_hide(void)
 {
-    if (bar_is_shown)
-        fputs(ERASE_LINE, stderr);
-    bar_is_shown = false;
+    meter_hide();
 }
 
 void progress_summarise(const Progress *progress)

@@ -1,6 +1,7 @@
 /* Tuning over many problems: each round fits the table's model and spends its runs where they are
  * expected to gain the most over what the table would choose now. */
 #include "dataset/narrow.h"
+#include "models/priors.h"
 #include "optimise/table/contenders.h"
 
 #include <gsl/gsl_randist.h>
@@ -20,7 +21,7 @@ typedef struct {
     bool prepared;
     Points *problems; /* NULL if there are too many */
     Runs *prior_runs;
-    Observations *prior;
+    size_t prior_points; /* that succeeded */
     void *each;
 } State;
 
@@ -35,29 +36,29 @@ static void close_state(void *data)
 {
     State *state = data;
     points_free(state->problems);
-    observations_free(state->prior);
     runs_free(state->prior_runs);
     strategy_each.close(state->each);
     g_free(state);
 }
 
 /* The prior runs as runs of this space. Parameters match by name, and one that they lack has its
- * first level. An objective that points the other way is turned round. */
+ * default. An objective that points the other way is turned round. */
 static Runs *translate_prior(const SearchContext *context)
 {
     const Space *space = context->space, *theirs = context->prior_space;
     const Runs *prior = context->prior_runs;
     Runs *runs = narrow_runs_new(space);
-    g_autoptr(Observations) observations = observations_new(theirs, prior);
+    ResponseTransform from = transform_of_objective(theirs, prior);
+    ResponseTransform to = transform_of_objective(space, runs); /* a logarithm, while it has none */
     g_autofree Value *point = g_new(Value, space->n_parameters);
     for (size_t i = 0; i < prior->count; i++) {
         for (size_t p = 0; p < space->n_parameters; p++) {
             size_t column = space_find(theirs, space->names[p]);
             point[p] = column < theirs->n_parameters ? points_row(prior->points, i)[column]
-                                                     : space->parameters[p].levels->values[0];
+                                                     : space->parameters[p].default_level;
         }
-        double cost = observations_cost(observations, prior->objective[i]);
-        narrow_runs_add(runs, point, prior->status[i], exp(space->maximize ? -cost : cost));
+        double cost = transform_cost(&from, prior->objective[i]);
+        narrow_runs_add(runs, point, prior->status[i], transform_value(&to, cost));
     }
     return runs;
 }
@@ -122,6 +123,23 @@ static size_t round_size(const SearchContext *context)
     return MIN(left, MAX(size, MAX(context->width, LEAST_ROUND)));
 }
 
+static void add_contenders(const State *state, const SearchContext *context,
+                           const Observations *observations, const Points *problems, size_t count,
+                           Points *chosen)
+{
+    /* Until a run succeeds, the prior ones stand in. */
+    bool own = observations->ranking->count;
+    ModelSpec spec = {NETWORK_MODEL, .prior = own && state->prior_points ? state->prior_runs : NULL,
+                      .seed = context->seed + context->taken->count};
+    g_autoptr(Surrogate) model =
+        surrogate_fit(context->space, own ? context->runs : state->prior_runs, &spec, NULL);
+    g_autoptr(LimitModel) limits =
+        own ? limit_model_new(context->space, context->runs, NULL, spec.seed) : NULL;
+    g_autoptr(Ranker) ranker = ranker_new(observations, model, limits);
+    ranker->limit_penalty = TRIAL_PENALTY;
+    contenders_choose(context, ranker, problems, count, chosen);
+}
+
 static Points *propose_jointly(const State *state, const SearchContext *context,
                                const Points *problems)
 {
@@ -129,7 +147,7 @@ static Points *propose_jointly(const State *state, const SearchContext *context,
     size_t taken = context->taken->count, count = round_size(context);
     g_autoptr(gsl_rng) rng = random_new(context->seed, taken);
     g_autoptr(Observations) observations = observations_new(space, context->runs);
-    size_t known = observations->ranking->count + (state->prior ? state->prior->ranking->count : 0);
+    size_t known = observations->ranking->count + state->prior_points;
     size_t start = CLAMP(context->budget / 8, LEAST_ROUND, MOST_START);
     Points *chosen = points_new(space->n_parameters);
     if (known >= start / 2) {
@@ -137,9 +155,7 @@ static Points *propose_jointly(const State *state, const SearchContext *context,
          * and then a fresh sample serves as well as all of them. */
         bool all = problems && problems->count <= context->budget;
         g_autoptr(Points) pool = draw_problems(space, problems, all ? SIZE_MAX : 2 * count, rng);
-        g_autoptr(TableModel) model =
-            table_model_fit(observations, state->prior, context->seed + taken);
-        contenders_choose(context, observations, model, pool, count, chosen);
+        add_contenders(state, context, observations, pool, count, chosen);
     } else if (start > taken) {
         count = MAX(count, MIN(start, context->budget) - taken);
     }
@@ -164,7 +180,8 @@ static Points *propose(void *data, const SearchContext *context, GError **error)
     if (!state->prepared) {
         state->problems = space_problems(space, MOST_LISTED);
         state->prior_runs = context->prior_runs ? translate_prior(context) : NULL;
-        state->prior = state->prior_runs ? observations_new(space, state->prior_runs) : NULL;
+        for (size_t i = 0; state->prior_runs && i < state->prior_runs->count; i++)
+            state->prior_points += state->prior_runs->status[i] == RUN_OK;
         state->prepared = true;
     }
     SearchContext listed = *context;

@@ -9,7 +9,7 @@
 #include "design/placement.h"
 #include "doe/two_level.h"
 #include "optimise/table/aggregate.h"
-#include "optimise/table/judge.h"
+#include "optimise/table/ranker.h"
 
 #include <float.h>
 #include <math.h>

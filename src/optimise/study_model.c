@@ -78,8 +78,7 @@ Surrogate *surrogate_of_response(Study *study, const Runs *runs, const char *res
     g_auto(ModelSpec) stored = {.seed = seed};
     if (!load_spec(study, &stored, error))
         return NULL;
-    bool objective = !response || g_str_equal(response, space->objective) ||
-                     g_str_equal(response, objective_name(space));
+    bool objective = !response || g_str_equal(response, space->objective);
     if (objective && is_custom(&stored)) {
         g_autoptr(GError) why = NULL;
         g_autoptr(Surrogate) custom = surrogate_fit(space, runs, &stored, &why);

@@ -1,105 +1,25 @@
-#include "surrogate/automatic.h"
-
-#include "base/error.h"
-#include "dataset/observed.h"
-#include "surrogate/model.h"
+/* The automatic model: the ensemble of models/ensemble.h over the encoded points. It makes no
+ * random choice. */
+#include "base/meter.h"
+#include "models/ensemble.h"
+#include "models/priors.h"
+#include "surrogate/paddings.h"
+#include "surrogate/training_set.h"
 
 #include <gsl/gsl_math.h>
-#include <gsl/gsl_randist.h>
-#include <gsl/gsl_statistics_double.h>
 
 enum {
-    MOST_ROWS = 150000, /* distinct points; a larger study is fitted from a random choice of them */
-    CHUNK = 65536,      /* points encoded at a time */
+    CHUNK_INPUTS = 1 << 20, /* are encoded at a time */
     QUICK_MEMBERS = 4,
     DIGEST_BYTES = 32
 };
 #define NORMAL_95 1.96
 
-/* How far a prediction may lean below the median, in the logarithm. Less is allowed where the rows
- * are too few to say how unsure it is. */
-#define MOST_LEAN 0.15
-#define LEAN_PER_ROW 0.002
-
-static Part part_of(const Encoding *encoding, const Input *input)
-{
-    const Space *space = encoding->space;
-    const Points *levels = encoding->levels[input->variable];
-    bool size = input->role == INPUT_SIZE;
-    if (input->variable >= space->n_parameters || (!size && input->role != INPUT_LEVEL))
-        return PART_NONE;
-    bool text = false, flag = size && input->shift > 0 && levels->count == 2;
-    for (size_t i = 0; i < levels->count; i++)
-        text |= value_is_text(levels->values[i]);
-    if (input->variable < space->n_problem)
-        return size || text ? PART_PROBLEM : PART_OPTION;
-    if (size)
-        return flag || isnan(input->shift) ? PART_OPTION : PART_RESOURCE;
-    return text ? PART_OPTION : PART_NONE;
-}
-
-/* Number the distinct points in a shuffled order, and encode them. OBSERVED keeps the runs of those
- * that find room. */
-static void set_inputs(Automatic *automatic, Observed *observed)
-{
-    const Encoding *encoding = automatic->encoding;
-    size_t count;
-    g_autofree size_t *groups = observed_groups(observed, &count);
-    g_autofree size_t *order = g_new(size_t, count);
-    for (size_t i = 0; i < count; i++)
-        order[i] = i;
-    g_autoptr(gsl_rng) rng = random_new(0, 0);
-    gsl_ran_shuffle(rng, order, count, sizeof *order);
-    if (count > MOST_ROWS) {
-        notice("the model uses %d of the %zu measured points, chosen at random", MOST_ROWS, count);
-        count = MOST_ROWS;
-    }
-
-    double *x = g_new(double, count * encoding->width + 1);
-    for (size_t run = 0; run < automatic->n_runs; run++)
-        automatic->rows[run] = -1;
-    size_t kept = 0;
-    for (size_t i = 0; i < observed->count; i++) {
-        size_t row = order[groups[i]];
-        if (row >= count)
-            continue;
-        encoding_point(encoding, observed_point(observed, i), x + row * encoding->width);
-        automatic->rows[observed->run[i]] = row;
-        observed->run[kept++] = observed->run[i];
-    }
-    observed->count = kept;
-    Axis *axes = g_new(Axis, encoding->width + 1);
-    for (size_t j = 0; j < encoding->width; j++) {
-        const Input *input = &encoding->inputs[j];
-        bool size = input->role == INPUT_SIZE;
-        axes[j] =
-            (Axis){size, size && !isnan(input->shift) ? input->span : 0, part_of(encoding, input)};
-    }
-    automatic->sample = (Sample){count, encoding->width, x, NULL, encoding->priors, axes};
-}
-
-/* Each point's response is the median of its runs, so that one disturbed run does not move it. */
-static void set_responses(Automatic *automatic, const Observed *observed)
-{
-    size_t count = automatic->sample.count;
-    g_autofree size_t *ends = g_new0(size_t, count + 1);
-    g_autofree double *values = g_new(double, observed->count);
-    for (size_t i = 0; i < observed->count; i++)
-        ends[automatic->rows[observed->run[i]] + 1]++;
-    for (size_t row = 0; row < count; row++)
-        ends[row + 1] += ends[row];
-    for (size_t i = 0; i < observed->count; i++)
-        values[ends[automatic->rows[observed->run[i]]]++] =
-            transform_cost(&automatic->transform, observed_response(observed, i));
-
-    double *y = g_new(double, count);
-    for (size_t row = 0, first = 0; row < count; first = ends[row++]) {
-        size_t runs = ends[row] - first;
-        automatic->repeat += gsl_stats_tss(values + first, 1, runs) / runs / count;
-        y[row] = gsl_stats_median(values + first, 1, runs);
-    }
-    automatic->sample.y = y;
-}
+typedef struct {
+    TrainingSet *set;
+    Encoding *encoding;
+    Ensemble *ensemble;
+} Automatic;
 
 /* What ties a saved FIT to the sample, and shows it to be whole. */
 static void digest(const Sample *sample, GBytes *fit, guint8 out[DIGEST_BYTES])
@@ -117,7 +37,7 @@ static GBytes *save(const void *model)
     const Automatic *automatic = model;
     g_autoptr(GBytes) fit = ensemble_save(automatic->ensemble);
     GByteArray *state = g_byte_array_set_size(g_byte_array_new(), DIGEST_BYTES);
-    digest(&automatic->sample, fit, state->data);
+    digest(&automatic->set->sample, fit, state->data);
     g_byte_array_append(state, g_bytes_get_data(fit, NULL), g_bytes_get_size(fit));
     return g_byte_array_free_to_bytes(state);
 }
@@ -136,62 +56,42 @@ static GBytes *saved_fit(const Sample *sample, GBytes *state)
                : NULL;
 }
 
-Automatic *automatic_prepare(const Space *space, const Points *points, const double *response)
+static void *fit(const TrainingData *data, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(Observed) observed = observed_new(space, points, response, NULL);
-    if (observed->count == 0)
-        return NULL;
-    Automatic *automatic = g_new0(Automatic, 1);
-    automatic->encoding = encoding_new(space);
-    automatic->transform = transform_of_metric(response, points->count);
-    automatic->n_runs = points->count;
-    automatic->rows = g_new(ssize_t, points->count);
-    set_inputs(automatic, observed);
-    set_responses(automatic, observed);
+    Automatic *automatic = g_new(Automatic, 1);
+    TrainingSet *set = automatic->set = training_set_new(data);
+    automatic->encoding = encoding_new(data->space);
+    paddings_add(automatic->encoding, set->points, set->problem, set->y, set->count);
+    training_set_encode(set, automatic->encoding);
+    g_autoptr(GBytes) saved = saved_fit(&set->sample, data->spec->state);
+    size_t members = MIN(ensemble_size(set->count), data->spec->quick ? QUICK_MEMBERS : SIZE_MAX);
+    automatic->ensemble = ensemble_fit(&set->sample, members, saved);
     return automatic;
 }
 
-Automatic *automatic_fit(const Space *space, const Points *points, const double *response,
-                         size_t members, GBytes *state)
+static void destroy(void *model)
 {
-    Automatic *automatic = automatic_prepare(space, points, response);
-    if (!automatic)
-        return NULL;
-    const Sample *sample = &automatic->sample;
-    g_autoptr(GBytes) fit = saved_fit(sample, state);
-    automatic->ensemble =
-        ensemble_fit(sample, members ? members : ensemble_size(sample->count), fit);
-    return automatic;
-}
-
-void automatic_free(Automatic *automatic)
-{
-    if (!automatic)
-        return;
+    Automatic *automatic = model;
     ensemble_free(automatic->ensemble);
-    g_free((double *)automatic->sample.x);
-    g_free((double *)automatic->sample.y);
-    g_free((Axis *)automatic->sample.axes);
-    g_free(automatic->rows);
+    training_set_free(automatic->set);
     encoding_free(automatic->encoding);
     g_free(automatic);
 }
 
-static double *encode_chunk(const Automatic *automatic, const Points *points, size_t first)
+static size_t chunk_size(const Automatic *automatic)
 {
-    Points chunk = {.width = points->width,
-                    .count = MIN(points->count - first, CHUNK),
-                    .values = points_row(points, first)};
-    return encoding_points(automatic->encoding, &chunk);
+    return CHUNK_INPUTS / (automatic->encoding->width + 1) + 1;
 }
 
 static Estimate *estimate(const Automatic *automatic, const Points *points, bool intervals)
 {
     Estimate *estimates = g_new(Estimate, points->count);
-    for (size_t first = 0; first < points->count; first += CHUNK) {
-        g_autofree double *x = encode_chunk(automatic, points, first);
-        ensemble_predict(automatic->ensemble, x, MIN(points->count - first, CHUNK), intervals,
-                         estimates + first);
+    g_auto(Meter) meter = meter_start("predicting", points->count);
+    for (size_t first = 0; first < points->count; first += chunk_size(automatic)) {
+        Points chunk = points_part(points, first, chunk_size(automatic));
+        g_autofree double *x = encoding_points(automatic->encoding, &chunk);
+        ensemble_predict(automatic->ensemble, x, chunk.count, intervals, estimates + first);
+        meter_advance(&meter, chunk.count);
     }
     return estimates;
 }
@@ -200,9 +100,9 @@ static void predict(const void *model, const Points *points, Prediction *out)
 {
     const Automatic *automatic = model;
     g_autofree Estimate *estimates = estimate(automatic, points, true);
-    double repeat = NORMAL_95 * sqrt(automatic->repeat);
-    double most = automatic->transform.shift == 0
-                      ? fmin(MOST_LEAN, LEAN_PER_ROW * automatic->sample.count)
+    double repeat = NORMAL_95 * sqrt(automatic->set->repeat);
+    double most = automatic->set->scale.shift == 0
+                      ? fmin(MOST_LEAN, LEAN_PER_ROW * automatic->set->sample.count)
                       : 0;
     for (size_t i = 0; i < points->count; i++) {
         double centre = estimates[i].centre, below = hypot(centre - estimates[i].lower, repeat);
@@ -210,30 +110,34 @@ static void predict(const void *model, const Points *points, Prediction *out)
         /* A log-normal's expected percentage error is least one variance below its median. Real
          * errors have heavier tails, so the interval overstates that variance about twice. */
         double lean = fmin(gsl_pow_2(below / NORMAL_95) / 2, most);
-        out[i] = (Prediction){transform_value(&automatic->transform, centre - lean),
-                              transform_value(&automatic->transform, centre - below),
-                              transform_value(&automatic->transform, centre + above)};
+        out[i] = (Prediction){transform_value(&automatic->set->scale, centre - lean),
+                              transform_value(&automatic->set->scale, centre - below),
+                              transform_value(&automatic->set->scale, centre + above)};
+        /* One problem says nothing of how far others differ. */
+        const Points *problems = automatic->set->problems;
+        if (problems->count == 1 && points_find(problems, points_row(points, i)) < 0)
+            out[i].lower = out[i].upper = NAN;
     }
 }
 
-void automatic_mean(const void *model, const Points *points, double *out)
+static void mean(const void *model, const Points *points, double *out)
 {
     const Automatic *automatic = model;
     g_autofree Estimate *estimates = estimate(automatic, points, false);
     for (size_t i = 0; i < points->count; i++)
-        out[i] = transform_value(&automatic->transform, estimates[i].centre);
+        out[i] = transform_value(&automatic->set->scale, estimates[i].centre);
 }
 
 static void draws(const void *model, const Points *points, size_t count, uint64_t seed, double *out)
 {
     const Automatic *automatic = model;
-    for (size_t first = 0; first < points->count; first += CHUNK) {
-        g_autofree double *x = encode_chunk(automatic, points, first);
-        ensemble_draw(automatic->ensemble, x, MIN(points->count - first, CHUNK), count, seed,
-                      out + first, points->count);
+    for (size_t first = 0; first < points->count; first += chunk_size(automatic)) {
+        Points chunk = points_part(points, first, chunk_size(automatic));
+        g_autofree double *x = encoding_points(automatic->encoding, &chunk);
+        ensemble_draw(automatic->ensemble, x, chunk.count, count, seed, out + first, points->count);
     }
     for (size_t i = 0; i < count * points->count; i++)
-        out[i] = transform_value(&automatic->transform, out[i]);
+        out[i] = transform_value(&automatic->set->scale, out[i]);
 }
 
 static double *covariance(const void *model, const Points *points, double *noise)
@@ -243,42 +147,39 @@ static double *covariance(const void *model, const Points *points, double *noise
     return ensemble_covariance(automatic->ensemble, x, points->count, noise);
 }
 
-double *automatic_by_run(const Automatic *automatic, const double *by_row)
-{
-    double *by_run = g_new(double, automatic->n_runs);
-    for (size_t run = 0; run < automatic->n_runs; run++)
-        by_run[run] = automatic->rows[run] < 0
-                          ? NAN
-                          : transform_value(&automatic->transform, by_row[automatic->rows[run]]);
-    return by_run;
-}
-
 static double *held_out(const void *model)
 {
     const Automatic *automatic = model;
-    return automatic_by_run(automatic, ensemble_held_out(automatic->ensemble));
+    return training_set_by_run(automatic->set, ensemble_held_out(automatic->ensemble));
 }
 
 static void append_factor(GString *name, const Encoding *encoding, const Input *input, bool alone)
 {
-    const char *variable = encoding->space->names[input->variable];
+    char *const *names = encoding->space->names;
+    const char *variable = names[input->variable];
     if (input->role == INPUT_POWER_OF_TWO)
         g_string_append_printf(name, "%s is a power of two", variable);
     else if (input->role == INPUT_ALIGNMENT)
         g_string_append_printf(name, "power of two in %s", variable);
+    else if (input->role == INPUT_PADDING)
+        g_string_append_printf(name, "padding of %s to %s%s%s", variable, names[input->tile[0]],
+                               input->tile[1] == input->tile[0] ? "" : "*",
+                               input->tile[1] == input->tile[0] ? "" : names[input->tile[1]]);
     else if (input->shift > 0 && !alone)
         g_string_append_printf(name, "(%s+%s)", variable, VALUE_STR(input->shift));
     else
         g_string_append(name, variable);
 }
 
-/* The value, in the space's units, at which a bend of one input lies. */
+/* The value, in the space's units, at which a hinge of one input lies. */
 static double input_knot(const Input *input, double knot)
 {
     double raw = input->low + knot * input->span;
     if (input->role == INPUT_SIZE)
         return isnan(input->shift) ? raw : exp(raw) - input->shift;
-    return input->role == INPUT_ALIGNMENT ? exp2(raw) : NAN;
+    return input->role == INPUT_ALIGNMENT ? exp2(raw)
+           : input->role == INPUT_PADDING ? exp(raw)
+                                          : NAN;
 }
 
 static Discovery describe(const Encoding *encoding, const Hinge *hinge)
@@ -318,18 +219,12 @@ static void add_terms(const void *model, GArray *terms)
     }
 }
 
-static void *fit(const TrainingData *data, GError **error G_GNUC_UNUSED)
-{
-    return automatic_fit(data->space, data->runs->points, data->values,
-                         data->spec->quick ? QUICK_MEMBERS : 0, data->spec->state);
-}
-
 const ModelType model_automatic = {.name = "auto",
                                    .per_metric = true,
                                    .fit = fit,
-                                   .free = (GDestroyNotify)automatic_free,
+                                   .free = destroy,
                                    .predict = predict,
-                                   .mean = automatic_mean,
+                                   .mean = mean,
                                    .held_out = held_out,
                                    .draws = draws,
                                    .covariance = covariance,

@@ -1,8 +1,7 @@
 #include "surrogate/bottleneck_model.h"
 
-#include "base/error.h"
-#include "surrogate/automatic.h"
-#include "surrogate/model.h"
+#include "models/bottleneck.h"
+#include "surrogate/training_set.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_math.h>
@@ -16,7 +15,8 @@ enum {
 };
 
 struct BottleneckModel {
-    Automatic *data; /* without an ensemble */
+    TrainingSet *data;
+    Encoding *encoding;
     Bottleneck *terms;
     double *held_out; /* for each row of the sample, like the next */
     size_t *limits;
@@ -65,7 +65,9 @@ static void *fit(const TrainingData *data, GError **error)
             return NULL;
         }
     BottleneckModel *model = g_new(BottleneckModel, 1);
-    model->data = automatic_prepare(space, points, response);
+    model->data = training_set_new(data);
+    model->encoding = encoding_new(space);
+    training_set_encode(model->data, model->encoding);
     const Sample *sample = &model->data->sample;
     model->terms = bottleneck_fit(sample, FOLDS, FOLDS, MOST_ROWS);
     model->held_out = g_new(double, sample->count);
@@ -81,7 +83,8 @@ static void destroy(void *data)
 {
     BottleneckModel *model = data;
     bottleneck_free(model->terms);
-    automatic_free(model->data);
+    training_set_free(model->data);
+    encoding_free(model->encoding);
     g_free(model->held_out);
     g_free(model->limits);
     g_free(model);
@@ -89,8 +92,8 @@ static void destroy(void *data)
 
 static Prediction predict_point(const BottleneckModel *model, const Value *point)
 {
-    double row[model->data->encoding->width + 1];
-    encoding_point(model->data->encoding, point, row);
+    double row[model->encoding->width + 1];
+    encoding_point(model->encoding, point, row);
     double centre = bottleneck_predict(model->terms, row);
     double margin = bottleneck_has_met(model->terms, row) ? model->margin : model->wide_margin;
     return (Prediction){exp(centre), exp(centre - margin), exp(centre + margin)};
@@ -111,7 +114,7 @@ static void mean(const void *model, const Points *points, double *out)
 static double *held_out(const void *data)
 {
     const BottleneckModel *model = data;
-    return automatic_by_run(model->data, model->held_out);
+    return training_set_by_run(model->data, model->held_out);
 }
 
 const ModelType model_bottleneck = {.name = BOTTLENECK_MODEL,
@@ -129,8 +132,8 @@ double bottleneck_model_sharpness(const BottleneckModel *model)
 GArray *bottleneck_model_limits(const BottleneckModel *model, const Points *points,
                                 const Value *problem)
 {
-    const Automatic *data = model->data;
-    const Space *space = data->encoding->space;
+    const TrainingSet *data = model->data;
+    const Space *space = model->encoding->space;
     size_t width = data->sample.width;
     g_autofree double *all = g_new0(double, width + 1), *counts = g_new0(double, width + 1);
     double total = 0;
@@ -148,7 +151,7 @@ GArray *bottleneck_model_limits(const BottleneckModel *model, const Points *poin
     for (size_t j = 0; j < width; j++) {
         if (data->sample.axes[j].part != PART_RESOURCE)
             continue;
-        Limit limit = {space->names[data->encoding->inputs[j].variable],
+        Limit limit = {space->names[model->encoding->inputs[j].variable],
                        all[j] >= FEWEST_LIMITED ? bottleneck_exponent(model->terms, j) : NAN,
                        counts[j] / total};
         g_array_append_val(limits, limit);

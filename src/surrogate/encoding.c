@@ -1,6 +1,7 @@
 #include "surrogate/encoding.h"
 
 #include "dataset/transform.h"
+#include "models/priors.h"
 
 #include <math.h>
 
@@ -30,6 +31,23 @@ static double raw_input(const Input *input, Value value)
     return count ? MIN(__builtin_ctzll(count), MOST_TWOS) : 0;
 }
 
+void encoding_add(Encoding *encoding, Input input, GpInput prior)
+{
+    encoding->inputs = g_renew(Input, encoding->inputs, encoding->width + 1);
+    encoding->priors = g_renew(GpInput, encoding->priors, encoding->width + 1);
+    encoding->inputs[encoding->width] = input;
+    encoding->priors[encoding->width++] = prior;
+}
+
+bool input_is_choice(const Encoding *encoding, const Input *input)
+{
+    const Points *levels = encoding->levels[input->variable];
+    bool text = false;
+    for (size_t i = 0; input->role == INPUT_LEVEL && i < levels->count; i++)
+        text |= value_is_text(levels->values[i]);
+    return text || levels->count == 2;
+}
+
 /* Add the input unless it is the same at every level. */
 static void add_input(Encoding *encoding, Input input, GpInput prior)
 {
@@ -45,8 +63,7 @@ static void add_input(Encoding *encoding, Input input, GpInput prior)
         if (!(input.span > 0 && isfinite(input.span)))
             return;
     }
-    encoding->inputs[encoding->width] = input;
-    encoding->priors[encoding->width++] = prior;
+    encoding_add(encoding, input, prior);
 }
 
 static void add_variable(Encoding *encoding, size_t variable)
@@ -62,21 +79,22 @@ static void add_variable(Encoding *encoding, size_t variable)
     }
     Input input = {.variable = variable, .role = INPUT_LEVEL};
     if (text) {
-        add_input(encoding, input, (GpInput){GP_CATEGORY, 3});
+        add_input(encoding, input, (GpInput){GP_CATEGORY, CHOICE_LENGTH});
         return;
     }
     bool derived = variable >= encoding->space->n_parameters;
     if (!derived && levels->count > 2 && levels->count <= MOST_LEVELS)
-        add_input(encoding, input, (GpInput){GP_CATEGORY, 10});
+        add_input(encoding, input, (GpInput){GP_CATEGORY, LEVEL_LENGTH});
     input.role = INPUT_SIZE;
     input.shift = log_shift(levels->values, levels->count);
-    add_input(encoding, input, (GpInput){GP_SMOOTH, levels->count > 2 ? 2 : 3});
+    add_input(encoding, input,
+              (GpInput){GP_SMOOTH, levels->count > 2 ? SIZE_LENGTH : CHOICE_LENGTH});
     if (!counts || powers || levels->count <= 2)
         return;
     input.role = INPUT_POWER_OF_TWO;
-    add_input(encoding, input, (GpInput){GP_SMOOTH, 6});
+    add_input(encoding, input, (GpInput){GP_SMOOTH, ALIGNMENT_LENGTH});
     input.role = INPUT_ALIGNMENT;
-    add_input(encoding, input, (GpInput){GP_SMOOTH, 6});
+    add_input(encoding, input, (GpInput){GP_SMOOTH, ALIGNMENT_LENGTH});
 }
 
 static void sample_derived_levels(Encoding *encoding)
@@ -97,17 +115,13 @@ Encoding *encoding_new(const Space *space)
 {
     Encoding *encoding = g_new0(Encoding, 1);
     encoding->space = space;
-    encoding->inputs = g_new(Input, 4 * space->n_variables);
-    encoding->priors = g_new(GpInput, 4 * space->n_variables);
     encoding->levels = g_new(Points *, space->n_variables);
     for (size_t v = 0; v < space->n_variables; v++)
         encoding->levels[v] = v < space->n_parameters ? space->parameters[v].levels : points_new(1);
     if (space->n_variables > space->n_parameters)
         sample_derived_levels(encoding);
-    for (size_t v = 0; v < space->n_variables; v++) {
-        points_find(encoding->levels[v], &(Value){0}); /* index them before threads search */
+    for (size_t v = 0; v < space->n_variables; v++)
         add_variable(encoding, v);
-    }
     return encoding;
 }
 
@@ -123,26 +137,52 @@ void encoding_free(Encoding *encoding)
     g_free(encoding);
 }
 
+double input_value(const Input *input, const Value *variables)
+{
+    Value value = variables[input->variable];
+    if (input->role == INPUT_PADDING) {
+        value /= variables[input->tile[0]] *
+                 (input->tile[1] == input->tile[0] ? 1 : variables[input->tile[1]]);
+        return value > 0 && value < INFINITY ? logf((float)(ceil(value) / value)) : 0;
+    }
+    double unit = (raw_input(input, value) - input->low) / input->span;
+    return isnan(unit) ? 0.5 : CLAMP(unit, -REACH, 1 + REACH);
+}
+
+static double encode(const Encoding *encoding, const Input *input, const Value *variables)
+{
+    return input->role == INPUT_LEVEL
+               ? (double)points_find(encoding->levels[input->variable], &variables[input->variable])
+               : input_value(input, variables);
+}
+
 void encoding_point(const Encoding *encoding, const Value *point, double *out)
 {
     Value variables[encoding->space->n_variables];
     space_variables(encoding->space, point, variables);
-    for (size_t j = 0; j < encoding->width; j++) {
-        const Input *input = &encoding->inputs[j];
-        Value value = variables[input->variable];
-        if (input->role == INPUT_LEVEL) {
-            out[j] = points_find(encoding->levels[input->variable], &value);
-            continue;
-        }
-        double unit = (raw_input(input, value) - input->low) / input->span;
-        out[j] = isnan(unit) ? 0.5 : CLAMP(unit, -REACH, 1 + REACH);
-    }
+    for (size_t j = 0; j < encoding->width; j++)
+        out[j] = encode(encoding, &encoding->inputs[j], variables);
 }
 
+/* A search asks about points that differ in little, so each input is most often the one above. */
 double *encoding_points(const Encoding *encoding, const Points *points)
 {
-    double *x = g_new(double, points->count * encoding->width + 1);
-    for (size_t i = 0; i < points->count; i++)
-        encoding_point(encoding, points_row(points, i), x + i * encoding->width);
+    size_t width = encoding->width, n = encoding->space->n_variables;
+    double *x = g_new(double, points->count *width + 1), *row = x;
+    Value variables[2][n];
+    bool same[n];
+    for (size_t i = 0; i < points->count; i++, row += width) {
+        space_variables(encoding->space, points_row(points, i), variables[i % 2]);
+        for (size_t v = 0; v < n; v++)
+            same[v] = i > 0 && value_bits(variables[0][v]) == value_bits(variables[1][v]);
+        for (size_t j = 0; j < width; j++) {
+            const Input *input = &encoding->inputs[j];
+            bool tiled = input->role == INPUT_PADDING;
+            row[j] =
+                same[input->variable] && (!tiled || (same[input->tile[0]] && same[input->tile[1]]))
+                    ? (row - width)[j]
+                    : encode(encoding, input, variables[i % 2]);
+        }
+    }
     return x;
 }

@@ -1,17 +1,25 @@
 #include "surrogate/feasibility.h"
 
-/* Prior lengths by the role of an input: limits are on sizes, seldom on single levels. */
-static const double lengths[] = {
-    [INPUT_SIZE] = 1.5, [INPUT_LEVEL] = 8, [INPUT_POWER_OF_TWO] = 8, [INPUT_ALIGNMENT] = 8};
-#define CHOICE_LENGTH 3.0
+#include "models/priors.h"
 
-bool input_is_choice(const Encoding *encoding, const Input *input)
+#include <gsl/gsl_randist.h>
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+enum { FIRST_POINTS = 192, ADDED_POINTS = 192, MOST_CHECKED = 8000 };
+
+static Classifier *fit(const Encoding *encoding, const double *x, const bool *worked, size_t count)
 {
-    const Points *levels = encoding->levels[input->variable];
-    bool text = false;
-    for (size_t i = 0; input->role == INPUT_LEVEL && i < levels->count; i++)
-        text |= value_is_text(levels->values[i]);
-    return text || levels->count == 2;
+    g_autofree GpInput *inputs = g_new(GpInput, encoding->width + 1);
+    for (size_t j = 0; j < encoding->width; j++) {
+        const Input *input = &encoding->inputs[j];
+        inputs[j] = (GpInput){encoding->priors[j].kind,
+                              input_is_choice(encoding, input) ? CHOICE_LENGTH
+                              : input->role == INPUT_SIZE      ? FEASIBILITY_SIZE_LENGTH
+                                                               : FEASIBILITY_LEVEL_LENGTH};
+    }
+    return classifier_fit(inputs, encoding->width, x, worked, count);
 }
 
 Points *feasibility_sample(const Runs *runs, const Ranking *ranking, size_t most)
@@ -43,14 +51,44 @@ Classifier *feasibility_fit(const Encoding *encoding, const Points *sample, cons
     }
     if (!failed)
         return NULL;
-
-    g_autofree GpInput *inputs = g_new(GpInput, encoding->width + 1);
-    for (size_t j = 0; j < encoding->width; j++) {
-        const Input *input = &encoding->inputs[j];
-        bool choice = input_is_choice(encoding, input);
-        inputs[j] = (GpInput){.kind = input->role == INPUT_LEVEL ? GP_CATEGORY : GP_SMOOTH,
-                              .length = choice ? CHOICE_LENGTH : lengths[input->role]};
-    }
     g_autofree double *x = encoding_points(encoding, sample);
-    return classifier_fit(inputs, encoding->width, x, worked, sample->count);
+    return fit(encoding, x, worked, sample->count);
+}
+
+/* An active set: a fit to some points is checked on the rest, and then gains those that surprised
+ * it most, which lie along the boundary. */
+Classifier *feasibility_validated(const Encoding *encoding, const Points *points, size_t worked)
+{
+    size_t width = encoding->width, count = MIN(points->count, MOST_CHECKED);
+    size_t first = MIN(count / 2, FIRST_POINTS), rest = count - first;
+    if (!worked || worked == points->count)
+        return NULL;
+    g_autofree size_t *order = g_new(size_t, points->count);
+    for (size_t i = 0; i < points->count; i++)
+        order[i] = i;
+    g_autoptr(gsl_rng) rng = random_new(0, 0);
+    gsl_ran_shuffle(rng, order, points->count, sizeof *order);
+    g_autofree double *x = g_new(double, count *width + 1), *outcome = g_new(double, count);
+    g_autofree bool *yes = g_new(bool, count);
+    for (size_t i = 0; i < count; i++) {
+        encoding_point(encoding, points_row(points, order[i]), x + i * width);
+        outcome[i] = yes[i] = order[i] < worked;
+    }
+
+    g_autofree double *chance = g_new(double, count);
+    g_autoptr(Classifier) trial = fit(encoding, x, yes, first);
+    classifier_predict(trial, x + first * width, rest, chance);
+    if (!(gsl_stats_correlation(chance, 1, outcome + first, 1, rest) > fmax(0.15, 2 / sqrt(rest))))
+        return NULL;
+
+    for (size_t i = 0; i < rest; i++)
+        chance[i] = fabs(chance[i] - outcome[first + i]);
+    size_t added = MIN(rest, ADDED_POINTS);
+    gsl_sort_largest_index(order, added, chance, 1, rest);
+    g_autofree double *old = g_memdup2(x + first * width, rest * width * sizeof *x);
+    for (size_t i = 0; i < added; i++) {
+        memcpy(x + (first + i) * width, old + order[i] * width, width * sizeof *x);
+        yes[first + i] = outcome[first + order[i]] > 0;
+    }
+    return fit(encoding, x, yes, first + added);
 }

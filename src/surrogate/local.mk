@@ -1,6 +1,5 @@
 libcore_a_SOURCES += \
 	%D%/automatic.c \
-	%D%/automatic.h \
 	%D%/bottleneck_model.c \
 	%D%/bottleneck_model.h \
 	%D%/encoding.c \
@@ -14,16 +13,17 @@ libcore_a_SOURCES += \
 	%D%/model_matrix.c \
 	%D%/model_matrix.h \
 	%D%/models.c \
+	%D%/network_inputs.c \
+	%D%/network_inputs.h \
+	%D%/network_model.c \
+	%D%/paddings.c \
+	%D%/paddings.h \
 	%D%/regression.c \
 	%D%/regression.h \
 	%D%/regression_models.c \
-	%D%/risk.c \
-	%D%/risk.h \
 	%D%/surrogate.c \
 	%D%/surrogate.h \
-	%D%/table_model.c \
-	%D%/table_model.h \
 	%D%/terms.c \
 	%D%/terms.h \
-	%D%/traits.c \
-	%D%/traits.h
+	%D%/training_set.c \
+	%D%/training_set.h

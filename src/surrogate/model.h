@@ -10,7 +10,8 @@ typedef struct {
     const Runs *runs;
     const double *values;    /* of each run; NaN where there is none, which is not everywhere */
     ResponseTransform scale; /* that suits the values, and that a covariance is on */
-    const ModelSpec *spec;   /* its response names the values; its state is this model's own */
+    int sign; /* 1 if less is better, -1 if more is, 0 if the values are not the objective */
+    const ModelSpec *spec; /* its response names the values; its state is this model's own */
 } TrainingData;
 
 /* The functions are those of surrogate.h, for one response. */
@@ -33,7 +34,8 @@ typedef struct {
 } ModelType;
 
 extern const ModelType model_automatic, model_linear, model_quadratic, model_stepwise,
-    model_formula, model_bottleneck;
+    model_formula, model_bottleneck, model_network;
 
 /* NULL, with an error, if SPEC names no model. */
-const ModelType *model_type(const ModelSpec *spec, GError **error);
+const ModelType *model_type(const ModelSpec *spec, const Space *space, const Runs *runs,
+                            GError **error);

@@ -160,11 +160,13 @@ static bool add_model(Surrogate *surrogate, const Runs *runs, char *name, const 
     g_autoptr(GVariant) all = saved_models(surrogate->spec.state);
     g_autoptr(GVariant) own = g_variant_lookup_value(all, name, G_VARIANT_TYPE_BYTESTRING);
     g_autoptr(GBytes) state = own ? g_variant_get_data_as_bytes(own) : NULL;
+    bool objective = !metric && !surrogate->spec.response;
+    int sign = !objective ? 0 : surrogate->space->maximize ? -1 : 1;
     ModelSpec spec = surrogate->spec;
     spec.response = name;
     spec.state = state;
-    void *model =
-        surrogate->type->fit(&(TrainingData){surrogate->space, runs, values, scale, &spec}, error);
+    void *model = surrogate->type->fit(
+        &(TrainingData){surrogate->space, runs, values, scale, sign, &spec}, error);
     if (model)
         g_ptr_array_add(surrogate->models, model);
     return model;
@@ -185,36 +187,37 @@ static double *values_to_fit(const Space *space, const Runs *runs, const char *r
     error_fail(error,
                "no run has a value of %s to fit; add runs with 'gpudse tune', or with "
                "'gpudse sample' and 'gpudse measure'",
-               response ? response : objective_name(space));
+               response ? response : space->objective);
     return NULL;
 }
 
 Surrogate *surrogate_fit(const Space *space, const Runs *runs, const ModelSpec *spec,
                          GError **error)
 {
-    const ModelType *type = model_type(spec, error);
+    const ModelType *type = model_type(spec, space, runs, error);
     g_autoptr(Formula) formula = spec->formula ? formula_parse(space, spec->formula, error) : NULL;
     if (!type || (spec->formula && !formula))
         return NULL;
     const char *response = formula && formula->response ? formula->response : spec->response;
-    if (!g_strcmp0(response, space->objective) || !g_strcmp0(response, objective_name(space)))
+    if (g_strcmp0(response, space->objective) == 0)
         response = NULL;
     g_autofree double *values = values_to_fit(space, runs, response, spec->values, error);
     if (!values)
         return NULL;
 
     g_autoptr(Surrogate) surrogate = g_new(Surrogate, 1);
-    *surrogate = (Surrogate){.space = space,
-                             .type = type,
-                             .spec = {spec->formula ? NULL : g_strdup(type->name),
-                                      g_strdup(spec->formula), g_strdup(response), NULL, spec->seed,
-                                      spec->quick, spec->state ? g_bytes_ref(spec->state) : NULL},
-                             .names = g_ptr_array_new_with_free_func(g_free),
-                             .models = g_ptr_array_new_with_free_func(type->free),
-                             .scales = g_array_new(false, false, sizeof(ResponseTransform)),
-                             .n_runs = runs->count};
-    response = response ? response : objective_name(space);
-    if (type->per_metric && !spec->values)
+    *surrogate = (Surrogate){
+        .space = space,
+        .type = type,
+        .spec = {spec->formula ? NULL : g_strdup(spec->model ? spec->model : model_automatic.name),
+                 g_strdup(spec->formula), g_strdup(response), NULL, spec->seed, spec->quick,
+                 spec->state ? g_bytes_ref(spec->state) : NULL, spec->prior},
+        .names = g_ptr_array_new_with_free_func(g_free),
+        .models = g_ptr_array_new_with_free_func(type->free),
+        .scales = g_array_new(false, false, sizeof(ResponseTransform)),
+        .n_runs = runs->count};
+    response = response ? response : space->objective;
+    if (type->per_metric && runs->names && !spec->values)
         split_response(surrogate, runs, response, values);
     if (!surrogate->expr)
         g_ptr_array_add(surrogate->names, g_strdup(response));
@@ -381,6 +384,11 @@ const ModelSpec *surrogate_spec(const Surrogate *surrogate)
 const char *surrogate_response(const Surrogate *surrogate)
 {
     return surrogate->spec.response;
+}
+
+bool surrogate_is_network(const Surrogate *surrogate)
+{
+    return surrogate->type == &model_network;
 }
 
 const struct Regression *surrogate_regression(const Surrogate *surrogate)

@@ -4,6 +4,10 @@
 
 #include "dataset/transform.h"
 
+#define NETWORK_MODEL "network" /* the quickest to predict with; it suits many problems */
+
+enum { MOST_FITTED_POINTS = 150000 }; /* all but regressions use a random choice of more */
+
 /* How to fit. All zero means the automatic model of the objective. */
 typedef struct {
     char *model; /* one of surrogate_models() */
@@ -13,6 +17,7 @@ typedef struct {
     uint64_t seed;
     bool quick;    /* half the work for a slightly worse fit, as suits a model that only steers */
     GBytes *state; /* from surrogate_save(); what was not fitted to the same runs is ignored */
+    const Runs *prior; /* NULL, or what another device measured; only networks learn from it */
 } ModelSpec;
 
 /* With a 95% prediction interval. */
@@ -65,6 +70,8 @@ const ModelSpec *surrogate_spec(const Surrogate *surrogate);
 
 /* The metric or expression that it models; NULL for the objective. */
 const char *surrogate_response(const Surrogate *surrogate);
+
+bool surrogate_is_network(const Surrogate *surrogate);
 
 /* NULL unless the model is of that kind. */
 const struct Regression *surrogate_regression(const Surrogate *surrogate);

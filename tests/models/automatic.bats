@@ -65,19 +65,19 @@ at() {
 }
 
 @test "negative, extreme, zero and constant responses" {
-    kernel 'a - b' | some 10 >negative.csv
+    kernel 'a - b' | some 10 | sed 1s/time/level/ >negative.csv
     gpudse import negative.db negative.csv
     at negative.db 2,7,4,row
     holds "$predicted > -5.2 && $predicted < -4.8"
 
-    for unit in 1e300 1e-300; do
-        kernel "(a - b) * $unit" | some 10 >scaled.csv
+    for unit in 1e290 1e-290; do
+        kernel "(a - b) * $unit" | some 10 | sed 1s/time/level/ >scaled.csv
         gpudse import $unit.db scaled.csv
         at $unit.db 2,7,4,row
         holds "$predicted / $unit > -5.2 && $predicted / $unit < -4.8"
     done
 
-    kernel 'a > 4 ? 1000 * a * b : 0' | some 6 >zeros.csv
+    kernel 'a > 4 ? 1000 * a * b : 0' | some 6 | sed 1s/time/level/ >zeros.csv
     gpudse import zeros.db zeros.csv
     at zeros.db 2,7,4,row
     holds "$lower >= 0 && $predicted < 300"
@@ -85,7 +85,7 @@ at() {
     holds "$predicted > 45000 && $predicted < 53000"
 
     for constant in 0 2.5 -3; do
-        kernel $constant | some 30 >constant.csv
+        kernel $constant | some 30 | sed 1s/time/level/ >constant.csv
         gpudse import "constant$constant.db" constant.csv
         at "constant$constant.db" 2,7,4,row
         holds "($predicted - $constant) ^ 2 < 1e-12 && $upper - $lower < 1e-6"

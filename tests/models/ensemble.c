@@ -140,7 +140,7 @@ TEST(threads_change_nothing)
 TEST(a_batch_skips_the_twin_of_a_chosen_point_and_a_point_that_fails)
 {
     double covariance[] = {4, 4, 0, 0, 4, 4, 0, 0, 0, 0, 1, 0, 0, 0, 0, 9};
-    Pool pool = {4, covariance, (double[]){0.1, 0.1, 0.1, 0.1}, (double[]){1, 1, 1, 0.02}};
+    CandidatePool pool = {4, covariance, (double[]){0.1, 0.1, 0.1, 0.1}, (double[]){1, 1, 1, 0.02}};
     size_t chosen[2];
     informative_choose(&pool, 0, 2, chosen);
     assert_int_equal(chosen[0], 0);

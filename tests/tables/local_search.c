@@ -1,5 +1,5 @@
 #include "optimise/table/local_search.h"
-#include "surrogate/traits.h"
+#include "surrogate/paddings.h"
 #include "tests/support/unit.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -55,7 +55,7 @@ TEST(finds_the_best_of_a_billion_points_from_a_few_thousand)
                                    "constraints: [h + i <= 15]\n");
     g_autoptr(Observations) observations = no_observations(space);
     g_autoptr(LocalSearch) local_search =
-        local_search_new(space, observations, bowl, NULL, NULL, 0);
+        local_search_new(space, observations, (Scoring){.score = bowl}, NULL, 0);
     double cost[3];
     scored = 0;
     g_autoptr(Points) best = local_search_best(local_search, NULL, 3, NULL, cost);
@@ -72,8 +72,10 @@ TEST(climbing_from_winners_comes_close_to_listing_everything)
     g_autoptr(Space) space = parse(tiles);
     g_autoptr(Observations) observations = no_observations(space);
     g_autoptr(Points) problems = space_problems(space, SIZE_MAX);
-    g_autoptr(LocalSearch) quick = local_search_new(space, observations, tiled, NULL, problems, 0);
-    g_autoptr(LocalSearch) thorough = local_search_new(space, observations, tiled, NULL, NULL, 0);
+    g_autoptr(LocalSearch) quick =
+        local_search_new(space, observations, (Scoring){.score = tiled}, problems, 0);
+    g_autoptr(LocalSearch) thorough =
+        local_search_new(space, observations, (Scoring){.score = tiled}, NULL, 0);
     double loss = 0;
     size_t asked = 0, quick_work = 0, thorough_work = 0;
     for (size_t p = 0; p < problems->count; p += 17, asked++) {
@@ -91,19 +93,20 @@ TEST(climbing_from_winners_comes_close_to_listing_everything)
     assert_true(quick_work < thorough_work / 4);
 }
 
-/* The largest correlation of any trait with the padding of size SIZE by parameters A * B. */
-static double likeness(const Traits *traits, const Points *points, size_t size, size_t a, size_t b)
+/* The largest correlation of any input with the padding of size SIZE by parameters A * B. */
+static double likeness(const Encoding *encoding, const Points *points, size_t size, size_t a,
+                       size_t b)
 {
-    g_autofree float *x = traits_of_points(traits, points);
+    g_autofree double *x = encoding_points(encoding, points);
     g_autofree double *padding = g_new(double, points->count);
     g_autofree double *column = g_new(double, points->count);
     double best = 0;
-    for (size_t j = 0; j < traits_width(traits); j++) {
+    for (size_t j = 0; j < encoding->width; j++) {
         for (size_t i = 0; i < points->count; i++) {
             const Value *p = points_row(points, i);
             double count = p[size] / p[a] / (b ? p[b] : 1);
             padding[i] = log(ceil(count) / count);
-            column[i] = x[i * traits_width(traits) + j];
+            column[i] = x[i * encoding->width + j];
         }
         best = fmax(best, gsl_stats_correlation(padding, 1, column, 1, points->count));
     }
@@ -124,10 +127,17 @@ TEST(the_results_tell_which_variables_are_tiles_of_which_sizes)
     }
     double cost[PROBLEMS * EACH];
     tiled(NULL, points, cost);
-    g_autoptr(Traits) traits = traits_new(space, points, cost);
-    assert_true(likeness(traits, points, 0, 2, 3) > 0.999);
-    assert_true(likeness(traits, points, 1, 4, 0) > 0.999);
-    assert_true(likeness(traits, points, 0, 5, 0) < 0.99);
+    const Value *rows[PROBLEMS * EACH];
+    size_t group[PROBLEMS * EACH];
+    for (size_t i = 0; i < points->count; i++) {
+        rows[i] = points_row(points, i);
+        group[i] = i / EACH;
+    }
+    g_autoptr(Encoding) encoding = encoding_new(space);
+    paddings_add(encoding, rows, group, cost, points->count);
+    assert_true(likeness(encoding, points, 0, 2, 3) > 0.999);
+    assert_true(likeness(encoding, points, 1, 4, 0) > 0.999);
+    assert_true(likeness(encoding, points, 0, 5, 0) < 0.99);
 }
 
 int main(void)

@@ -74,34 +74,19 @@ TEST(groups_keep_their_levels_out_of_the_differences)
     assert_true(error_in_differences(plain) > 0.1);
 }
 
-TEST(classifies)
-{
-    Rows rows;
-    NetworkData data = draw(&rows, 1);
-    data.classify = true;
-    for (size_t i = 0; i < ROWS; i++)
-        rows.y[i] = rows.x[i][0] + rows.x[i][2] > 1;
-    g_autoptr(Network) network = network_fit(&data, 0);
-    assert_true(predict(network, (float[]){1, 0, 0.5F}) > 3);
-    assert_true(predict(network, (float[]){0, 0, 0.5F}) < -3);
-}
-
 TEST(a_member_never_sees_its_fold_and_threads_change_nothing)
 {
     Rows rows;
     NetworkData data = draw(&rows, 1);
     data.rows = 64;
-    data.classify = true;
-    for (size_t i = 0; i < data.rows; i++)
-        rows.y[i] = rows.y[i] > 0.3;
     double before[NETWORK_MEMBERS], after[NETWORK_MEMBERS];
     omp_set_num_threads(1);
     g_autoptr(Network) first = network_fit(&data, 5);
-    network_predict(first, rows.x[0], 1, before);
-    rows.y[0] = 1 - rows.y[0];
+    network_predict(first, rows.x[1], 1, before);
+    rows.x[0][2] += 1;
     omp_set_num_threads(3);
     g_autoptr(Network) second = network_fit(&data, 5);
-    network_predict(second, rows.x[0], 1, after);
+    network_predict(second, rows.x[1], 1, after);
     for (size_t m = 0; m < NETWORK_MEMBERS; m++)
         assert_int_equal(before[m] == after[m], m == rows.fold[0]);
 }
@@ -118,7 +103,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(learns_a_hinge_despite_outliers),
         cmocka_unit_test(groups_keep_their_levels_out_of_the_differences),
-        cmocka_unit_test(classifies),
         cmocka_unit_test(a_member_never_sees_its_fold_and_threads_change_nothing),
         cmocka_unit_test(one_row_without_inputs_is_predicted_as_itself),
     };

@@ -1,15 +1,14 @@
 #include "optimise/search/transfer.h"
 
 #include "base/error.h"
-#include "surrogate/automatic.h"
 #include "surrogate/feasibility.h"
+#include "surrogate/surrogate.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum {
-    MEMBERS = 2,     /* of their model, which is asked about every candidate */
     REFERENCE = 512, /* random points that set the scale of the scores */
     MOST_HAZARDS = 400,
     POOL = 4000,       /* random points among which favourites are sought */
@@ -23,7 +22,8 @@ struct Source {
     int *ours; /* for each of their parameters, the one of ours with its name, or -1 */
     Ranking *ranking;
     const Value *leader; /* their best point, which fills in the parameters that we lack */
-    Automatic *model;
+    Surrogate *model;
+    Encoding *encoding;
     Classifier *feasibility; /* or NULL */
     double centre, scale;
 };
@@ -44,7 +44,7 @@ static Points *in_their_terms(const Source *source, const Points *points)
 static double *merits(const Source *source, const Points *points)
 {
     double *merit = g_new(double, points->count + 1);
-    automatic_mean(source->model, points, merit);
+    surrogate_mean(source->model, points, merit);
     for (size_t i = 0; i < points->count; i++) {
         double value = source->ranking->relative ? log(merit[i]) : merit[i];
         merit[i] = source->theirs->maximize ? value : -value;
@@ -70,7 +70,8 @@ Source *source_new(const Space *space, const Space *theirs, const Runs *runs, ui
         notice("searching without the earlier runs: none of their points is sound");
         return NULL;
     }
-    source->model = automatic_fit(theirs, runs->points, runs->objective, MEMBERS, NULL);
+    source->model = surrogate_fit(theirs, runs, &(ModelSpec){.quick = true}, NULL);
+    source->encoding = encoding_new(theirs);
     source->leader = source->ranking->standings[0].point;
     source->ours = g_new(int, theirs->n_parameters);
     for (size_t p = 0; p < theirs->n_parameters; p++) {
@@ -83,7 +84,7 @@ Source *source_new(const Space *space, const Space *theirs, const Runs *runs, ui
         return NULL;
     }
     g_autoptr(Points) sample = feasibility_sample(runs, source->ranking, MOST_HAZARDS);
-    source->feasibility = feasibility_fit(source->model->encoding, sample, source->ranking);
+    source->feasibility = feasibility_fit(source->encoding, sample, source->ranking);
     return g_steal_pointer(&source);
 }
 
@@ -92,7 +93,8 @@ void source_free(Source *source)
     if (!source)
         return;
     classifier_free(source->feasibility);
-    automatic_free(source->model);
+    surrogate_free(source->model);
+    encoding_free(source->encoding);
     ranking_free(source->ranking);
     g_free(source->ours);
     g_free(source);
@@ -104,7 +106,7 @@ double *source_scores(const Source *source, const Points *points)
     double *score = merits(source, translated);
     g_autofree double *chance = g_new(double, points->count + 1);
     if (source->feasibility) {
-        g_autofree double *x = encoding_points(source->model->encoding, translated);
+        g_autofree double *x = encoding_points(source->encoding, translated);
         classifier_predict(source->feasibility, x, points->count, chance);
     }
     for (size_t i = 0; i < points->count; i++) {

@@ -14,6 +14,10 @@ typedef struct {
     gsl_rng *rng;
     Points *points; /* distinct and valid; add to them freely, since they are scored when needed */
     GArray *costs;  /* of the first of those */
+    /* NULL, or what adds to costs a penalty that is never negative and is slow to compute. It is
+     * asked only about points that would otherwise be among the best. */
+    Scorer *penalty;
+    GArray *penalised; /* whether each cost has it */
 } Candidates;
 
 /* An empty set. The arguments must outlive it. */
@@ -25,6 +29,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidates, candidates_clear)
  * neighbours are not in TABU, which may be NULL. */
 void candidates_climb(Candidates *candidates, size_t width, size_t steps, const Points *tabu);
 
-/* Up to COUNT that are neither ruled out nor in EXCLUDE, which may be NULL, the best first. COST,
- * unless NULL, gets their costs. */
+/* Rule out those in EXCLUDE, which may be NULL, and return up to COUNT of the rest, the best first.
+ * COST, unless NULL, gets their costs. */
 Points *candidates_best(Candidates *candidates, size_t count, const Points *exclude, double *cost);

@@ -1,6 +1,8 @@
 #include "optimise/table/contenders.h"
 
-#include <gsl/gsl_cblas.h>
+#include "models/blas.h"
+#include "models/cholesky.h"
+
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
@@ -17,23 +19,38 @@ typedef struct {
     size_t order;
 } Offer;
 
-/* COUNT x FUTURES costs drawn from BELIEF, in opposite pairs. Every problem gets the same NORMALS,
- * so that chance does not favour one. */
-static double *draw_draws(const Posterior *posterior, const double *normals)
+/* The surrogate's scale, in the objective's direction. */
+static double cost_of(const Ranker *ranker, double objective)
 {
-    double *draws = g_new(double, (posterior->count * DRAWS));
-    for (size_t i = 0; i < posterior->count; i++) {
-        double *own = draws + i * DRAWS;
-        for (size_t f = 0; f < DRAWS; f++)
-            own[f] = posterior->mean[i] + posterior->penalty[i];
-        for (size_t j = 0; j <= i; j++)
-            cblas_daxpy(DRAWS, posterior->root[i * posterior->count + j], normals + j * DRAWS, 1,
-                        own, 1);
-    }
+    ResponseTransform transform = *surrogate_scale(ranker->surrogate);
+    transform.maximize = ranker->observations->transform.maximize;
+    return transform_cost(&transform, objective);
+}
+
+/* DRAWS penalised costs for each of POINTS, from their joint posterior. Every problem gets the same
+ * NORMALS, so that chance does not favour one. */
+static double *draw_costs(const Ranker *ranker, const Points *points, const double *normals)
+{
+    size_t n = points->count;
+    g_autofree Prediction *predictions = g_new(Prediction, n);
+    g_autofree double *means = g_new(double, n);
+    surrogate_predict(ranker->surrogate, points, predictions);
+    for (size_t i = 0; i < n; i++)
+        means[i] = cost_of(ranker, predictions[i].predicted);
+    ranker_penalise(ranker, points, means);
+    g_autofree double *root = surrogate_covariance(ranker->surrogate, points, NULL);
+    double *draws = g_memdup2(normals, n * DRAWS * sizeof *draws);
+    bool definite;
+    BLAS_ALONE
+    if ((definite = cholesky_inverse_root(root, n, n)))
+        cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, n, DRAWS, 1,
+                    root, n, draws, DRAWS);
+    for (size_t i = 0; i < n * DRAWS; i++)
+        draws[i] = means[i / DRAWS] + (definite ? draws[i] : 0);
     return draws;
 }
 
-/* The mean amount by which the futures of a contender undercut the BEST so far. One that never
+/* The mean amount by which the draws of a contender undercut the BEST so far. One that never
  * does gets how near it comes, as a number below zero. */
 static double expected_gain(const double *draws, const double *best)
 {
@@ -47,12 +64,11 @@ static double expected_gain(const double *draws, const double *best)
     return sum > 0 ? sum / DRAWS : nearest;
 }
 
-/* Make COUNT offers among POINTS, each the one that adds the most to those before it. LEADER is
- * the least cost measured for the problem, or infinity. */
-static void make_offers(const Points *points, const Posterior *posterior, const double *normals,
-                        double leader, size_t count, Offer *offers)
+/* Greedy batch expected improvement: make COUNT offers among POINTS, each the one that adds the
+ * most to those before it. LEADER is the least cost measured for the problem, or infinity. */
+static void make_offers(const Points *points, const double *draws, double leader, size_t count,
+                        Offer *offers)
 {
-    g_autofree double *draws = draw_draws(posterior, normals);
     g_autofree bool *offered = g_new0(bool, points->count);
     double best[DRAWS];
     for (size_t f = 0; f < DRAWS; f++)
@@ -80,6 +96,12 @@ static void share_first_gain(Offer *offers, size_t count)
         offers[n].gain = fmin(offers[n].gain, offers[n - 1].gain);
 }
 
+/* A gain below zero is a distance, which a heavier problem should see as shorter. */
+static double weigh(double gain, double weight)
+{
+    return weight <= 0 ? -INFINITY : gain > 0 ? gain * weight : gain / weight;
+}
+
 static int compare_offers(const void *left, const void *right)
 {
     const Offer *a = left, *b = right;
@@ -90,9 +112,8 @@ static int compare_offers(const void *left, const void *right)
     return (a->order > b->order) - (a->order < b->order);
 }
 
-void contenders_choose(const SearchContext *context, const Observations *observations,
-                       const TableModel *model, const Points *problems, size_t count,
-                       Points *chosen)
+void contenders_choose(const SearchContext *context, const Ranker *ranker, const Points *problems,
+                       size_t count, Points *chosen)
 {
     if (!problems->count)
         return;
@@ -105,10 +126,9 @@ void contenders_choose(const SearchContext *context, const Observations *observa
     for (size_t i = 0; i < field * DRAWS; i++)
         normals[i] = i % 2 ? -normals[i - 1] : gsl_ran_gaussian_ziggurat(rng, 1);
 
-    g_autoptr(LocalSearch) local_search = local_search_new(
-        observations->space, observations, table_model_score, model, problems, seed);
-    if (context->taken->count) /* index them before threads search */
-        points_find(context->taken, context->taken->values);
+    const Observations *observations = ranker->observations;
+    g_autoptr(LocalSearch) local_search =
+        local_search_new(observations->space, observations, ranker->scoring, problems, seed);
     g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func((GDestroyNotify)points_free);
     g_ptr_array_set_size(fields, problems->count);
     g_autofree Offer *offers = g_new0(Offer, problems->count * each);
@@ -119,15 +139,19 @@ void contenders_choose(const SearchContext *context, const Observations *observa
             local_search_best(local_search, problem, field, context->taken, NULL);
         if (!points->count)
             continue;
-        g_autoptr(Posterior) posterior = table_model_posterior(model, points, true);
+        g_autofree double *draws = draw_costs(ranker, points, normals);
         size_t first, own = observations_of_problem(observations, problem, &first);
+        const Standing *leader = own ? &observations->ranking->standings[first] : NULL;
+        bool leads = leader && !(leader->excess > 0);
         size_t made = MIN(each, points->count);
-        make_offers(points, posterior, normals, own ? observations->cost[first] : INFINITY, made,
-                    offers + p * each);
+        Offer *mine = offers + p * each;
+        make_offers(points, draws, leads ? cost_of(ranker, leader->median) : INFINITY, made, mine);
         if (!own && context->focus)
-            offers[p * each].gain = INFINITY;
-        else if (!own)
-            share_first_gain(offers + p * each, made);
+            mine->gain = INFINITY;
+        else if (!leads)
+            share_first_gain(mine, made);
+        for (size_t n = 0; n < made; n++)
+            mine[n].gain = weigh(mine[n].gain, space_weight(context->space, problem));
     }
 
     for (size_t i = 0; i < problems->count * each; i++)

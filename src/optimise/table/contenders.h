@@ -2,10 +2,9 @@
 #pragma once
 
 #include "optimise/strategy.h"
-#include "surrogate/table_model.h"
+#include "optimise/table/ranker.h"
 
 /* Append to CHOSEN up to COUNT points of PROBLEMS that are not taken, in the order of the expected
  * gain of the table from each. */
-void contenders_choose(const SearchContext *context, const Observations *observations,
-                       const TableModel *model, const Points *problems, size_t count,
-                       Points *chosen);
+void contenders_choose(const SearchContext *context, const Ranker *ranker, const Points *problems,
+                       size_t count, Points *chosen);

@@ -1,9 +1,9 @@
-/* What a table gains over using its commonest configuration for every problem. */
+/* What a table gains over using one configuration for every problem. */
 #pragma once
 
-#include "optimise/table/judge.h"
+#include "dataset/observations.h"
 #include "optimise/table/table.h"
 
-/* Judged as TABLE itself was: by the measurement of a point if it has one, otherwise by JUDGE. */
+/* By the measurement of a point if it has one, and otherwise by SURROGATE, as in TABLE itself. */
 TableGain table_gain(const ParameterTable *table, const Observations *observations,
-                     const Judge *judge);
+                     const Surrogate *surrogate);

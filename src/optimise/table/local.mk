@@ -8,10 +8,14 @@ libcore_a_SOURCES += \
 	%D%/contenders.h \
 	%D%/gain.c \
 	%D%/gain.h \
-	%D%/judge.c \
-	%D%/judge.h \
+	%D%/limits.c \
+	%D%/limits.h \
 	%D%/local_search.c \
 	%D%/local_search.h \
+	%D%/ranker.c \
+	%D%/ranker.h \
+	%D%/rows.c \
+	%D%/rows.h \
 	%D%/table.c \
 	%D%/table.h \
 	%D%/table_c.c \

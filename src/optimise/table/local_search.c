@@ -17,8 +17,7 @@ enum {
 struct LocalSearch {
     const Space *space;
     const Observations *observations;
-    Scorer *scorer;
-    const void *model;
+    Scoring scoring;
     uint64_t seed;
     size_t limit;    /* a problem with more points is not listed */
     Points *winners; /* of the sampled problems; NULL if every search is thorough */
@@ -87,7 +86,9 @@ Points *local_search_best(const LocalSearch *search, const Value *problem, size_
     if (space.listed && space.listed->width < space.n_parameters)
         space.listed = NULL;
     g_autoptr(gsl_rng) rng = random_new(search->seed, 1);
-    g_auto(Candidates) candidates = candidates_new(&space, search->scorer, search->model, rng);
+    g_auto(Candidates) candidates =
+        candidates_new(&space, search->scoring.score, search->scoring.model, rng);
+    candidates.penalty = search->scoring.penalty;
     if (search->winners) {
         search_from_winners(search, &candidates, problem);
         g_autoptr(Points) best = candidates_best(&candidates, count, exclude, cost);
@@ -129,17 +130,14 @@ static Points *elect_winners(const LocalSearch *search, const Points *problems, 
     return winners;
 }
 
-LocalSearch *local_search_new(const Space *space, const Observations *observations, Scorer *scorer,
-                              const void *model, const Points *problems, uint64_t seed)
+LocalSearch *local_search_new(const Space *space, const Observations *observations, Scoring scoring,
+                              const Points *problems, uint64_t seed)
 {
     size_t asked = problems ? problems->count : 1;
     size_t sampled = MIN(asked, MIN((size_t)(2 * sqrt(asked)) + LEAST_SAMPLED, MOST_SAMPLED));
     LocalSearch *search = g_new(LocalSearch, 1);
-    *search = (LocalSearch){space, observations, scorer,
-                            model, seed,         MAX(MOST_LISTED / MAX(sampled, 1), LEAST_LISTED),
-                            NULL};
-    for (size_t p = 0; p < space->n_parameters; p++) /* index them before threads search */
-        points_find(space->parameters[p].levels, &(Value){0});
+    *search = (LocalSearch){
+        space, observations, scoring, seed, MAX(MOST_LISTED / MAX(sampled, 1), LEAST_LISTED), NULL};
     if (asked <= 2 * sampled)
         return search;
     g_autoptr(Points) few =

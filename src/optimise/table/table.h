@@ -17,9 +17,11 @@ typedef struct {
 
 /* A table against its commonest configuration. */
 typedef struct {
-    size_t row;      /* one that has that configuration */
-    size_t problems; /* in which it can run */
-    double factor;   /* the geometric mean over those; not finite unless all values are positive */
+    size_t row;          /* one that has that configuration */
+    size_t problems;     /* in which it can run */
+    double factor;       /* the weighted geometric mean over those; not finite unless all values are
+                            positive */
+    double over_default; /* the same against the default point; NaN if the space has none */
 } TableGain;
 
 /* Problems in order, each with its best point first. A problem with no usable point has no row. */
@@ -27,11 +29,12 @@ typedef struct {
     Points *points;
     Prediction *predictions; /* of a measured point, its median; an interval may be NaN */
     bool *measured;
-    TableGain gain; /* if it was asked for */
+    TableGain gain;   /* if it was asked for */
+    GPtrArray *notes; /* for the user */
 } ParameterTable;
 
-/* A predicted point goes before a measured one only if it is likely to be better. Fails if the
- * table would be empty. */
+/* A predicted point goes before a measured one only if it is likely to be better, and its figures
+ * are those of surrogate_of_study(). Fails if the table would be empty. */
 ParameterTable *table_of_study(Study *study, const TableQuery *query, GError **error);
 void parameter_table_free(ParameterTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ParameterTable, parameter_table_free)
@@ -42,6 +45,9 @@ Points *table_problems(const Space *space, GError **error);
 /* Write TABLE as C source, with a function that looks a problem up. LABELS is a NULL-terminated
  * list of names and their constant values. */
 void table_print_c(const ParameterTable *table, const Space *space, char **labels, FILE *stream);
+
+/* Tell the user the table's notes. */
+void table_print_notes(const ParameterTable *table);
 
 /* On standard output, as `predict` prints it. */
 bool table_print_study(Study *study, const TableQuery *query, Format format, GError **error);

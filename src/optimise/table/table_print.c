@@ -28,11 +28,18 @@ static void table_print(const ParameterTable *table, const Space *space, char **
     printer_finish(printer);
 }
 
+void table_print_notes(const ParameterTable *table)
+{
+    for (size_t i = 0; i < table->notes->len; i++)
+        notice("%s", (char *)table->notes->pdata[i]);
+}
+
 bool table_print_study(Study *study, const TableQuery *query, Format format, GError **error)
 {
     g_autoptr(ParameterTable) table = table_of_study(study, query, error);
     if (!table)
         return false;
+    table_print_notes(table);
     g_auto(GStrv) labels = section_table_labels(study_space(study), study_fingerprint(study));
     table_print(table, study_space(study), labels, format, stdout);
     return true;
