@@ -6,9 +6,10 @@ parameters:
   WIDTH: [1, 2, 4, 8, 16]
   VECTORS: [1, 2, 4]
   ROWS: [1, 2, 4, 8]
-  UNROLL: [1, 2, 4]
+  UNROLL: [1, 4]
 opencl:
   source: matmul.cl
+  kernel: matmul
   block: [block_size_x, block_size_y]
   global: [n / (WIDTH * VECTORS), n / ROWS]
   arguments: float c[n * n], float a[n * n] = random, float b[n * n] = random, int n

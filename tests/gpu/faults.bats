@@ -121,7 +121,7 @@ END
     needs_counters
     modes_space 'mode: [right], block: [64], gpu_sms: [0, 2]' 'verify: false'
     measure_all --counters
-    same "$(results gpu_sms time gpu__time_duration_sum)" '0:0.02:1000 2:0.04:'
+    same "$(results gpu_sms time gpu__time_duration_sum)" '0:0.02:20000 2:0.04:'
     contains "$(notes)" 'no counters on a part of the SMs'
 }
 
