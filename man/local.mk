@@ -7,6 +7,7 @@ dist_man_MANS += \
 	%D%/gpudse-formats.5 \
 	%D%/gpudse-import.1 \
 	%D%/gpudse-measure.1 \
+	%D%/gpudse-opencl.5 \
 	%D%/gpudse-predict.1 \
 	%D%/gpudse-report.1 \
 	%D%/gpudse-sample.1 \
