@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define LEAST_DRIFT 0.015 /* a share; less is left to the noise */
+#define GREAT_DRIFT 0.3   /* a level this slow takes three readings, as two may both be disturbed */
 #define UNEVEN_SHARE                                                                               \
     0.333 /* of a shift, by which other points' may differ from the reference's                    \
            */
@@ -48,8 +49,14 @@ static void find_levels(const double *readings, size_t count, double tolerance, 
         sums[stretch[k]] += readings[k];
         sizes[stretch[k]]++;
     }
-    for (size_t k = 0; k < count; k++)
+    double fastest = INFINITY;
+    for (size_t k = 0; k < count; k++) {
         levels[k] = sizes[stretch[k]] > 1 ? sums[stretch[k]] / (double)sizes[stretch[k]] : NAN;
+        fastest = fmin(fastest, levels[k]);
+    }
+    for (size_t k = 0; k < count; k++)
+        if (sizes[stretch[k]] == 2 && levels[k] > fastest + GREAT_DRIFT)
+            levels[k] = NAN;
 }
 
 /* Runs between two levels get the straight line from one to the other, and may be at either. */

@@ -5,6 +5,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
 
+enum { SHORT_WHILE = 8 };      /* runs, within which a difference is noise and not drift */
 #define LEAST_DISTURBANCE 0.05 /* a share; less is left to the noise */
 
 /* One objective over all the runs, with the drift taken out. */
@@ -56,11 +57,14 @@ static Series series_new(const Space *space, const Runs *runs, const Groups *gro
     for (size_t i = 0; i < runs->count; i++)
         series.cost[i] = transform_cost(&series.scale, series.value[i]);
     bool relative = !isnan(series.scale.shift);
-    series.noise = noise_estimate(groups, series.cost, relative);
-    series.drift = drift_estimate(runs, groups, series.cost, &series.noise);
+    series.noise = noise_estimate(groups, series.cost, SIZE_MAX, relative);
+    Noise brief = noise_estimate(groups, series.cost, SHORT_WHILE, relative);
+    series.drift =
+        drift_estimate(runs, groups, series.cost, brief.freedom ? &brief : &series.noise);
     if (series.drift.shift) {
+        series.noise = brief.freedom ? brief : series.noise;
         correct_drift(&series, groups);
-        Noise corrected = noise_estimate(groups, series.cost, relative);
+        Noise corrected = noise_estimate(groups, series.cost, SIZE_MAX, relative);
         series.noise = corrected.freedom ? corrected : series.noise;
     }
     series.tolerance = noise_tolerance(&series.noise, LEAST_DISTURBANCE);

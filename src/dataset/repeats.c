@@ -41,17 +41,19 @@ void groups_free(Groups *groups)
     g_free(groups);
 }
 
-Noise noise_estimate(const Groups *groups, const double *cost, bool relative)
+Noise noise_estimate(const Groups *groups, const double *cost, size_t reach, bool relative)
 {
     g_autofree double *gaps = g_new(double, groups->first[groups->count] + 1);
     size_t count = 0;
     for (size_t g = 0; g < groups->count; g++) {
-        double last = NAN;
+        size_t last = SIZE_MAX;
         for (size_t i = groups->first[g]; i < groups->first[g + 1]; i++) {
-            double now = cost[groups->run[i]];
-            if (!isunordered(last, now))
-                gaps[count++] = fabs(now - last);
-            last = isnan(now) ? last : now;
+            size_t run = groups->run[i];
+            if (isnan(cost[run]))
+                continue;
+            if (last < run && run - last <= reach)
+                gaps[count++] = fabs(cost[run] - cost[last]);
+            last = run;
         }
     }
     if (!count)

@@ -27,8 +27,8 @@ typedef struct {
 } Noise;
 
 /* From the differences between successive runs of a point, without the outliers among them. COST
- * has a number for each run, or NaN to leave it out. */
-Noise noise_estimate(const Groups *groups, const double *cost, bool relative);
+ * has a number for each run, or NaN to leave it out. Runs over REACH apart are not compared. */
+Noise noise_estimate(const Groups *groups, const double *cost, size_t reach, bool relative);
 
 /* The largest difference of two runs' costs that NOISE explains, and never less than the share
  * LEAST of a relative one. Infinite while the noise is unknown. */

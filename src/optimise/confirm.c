@@ -223,7 +223,7 @@ char *confirm_describe(const Space *space, const Runs *runs)
     const char *unit = ranking->relative ? "%" : "";
     if (drift > 0)
         g_string_append_printf(
-            text, "the machine drifted by %.2g%s, so results are corrected to its best state; ",
+            text, "the machine drifted by %.3g%s, so results are corrected to its best state; ",
             ranking->relative ? 100 * expm1(drift) : drift, unit);
     if (ranking->disturbed)
         g_string_append_printf(text, "%zu disturbed run%s set aside; ", ranking->disturbed,

@@ -14,6 +14,7 @@ typedef struct {
     const Runs *prior_runs;
     size_t budget; /* the number of distinct points at which tuning ends */
     size_t width;  /* propose at least this many at a time to keep the workers busy */
+    bool timed;    /* time limits the search, so a point that is slow to measure costs more */
     uint64_t seed;
 } SearchContext;
 

@@ -283,6 +283,7 @@ bool tune_study(Study *study, const TuneOptions *options, GError **error)
                                .focus = options->focus,
                                .weights = options->weights,
                                .width = coordinator_width(coordinator),
+                               .timed = options->deadline != 0,
                                .seed = options->seed},
                    .budget = options->budget,
                    .deadline = options->deadline ? options->deadline : INT64_MAX};
