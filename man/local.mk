@@ -2,6 +2,7 @@ dist_man_MANS += \
 	%D%/gpudse-command.5 \
 	%D%/gpudse-cuda.5 \
 	%D%/gpudse-devices.1 \
+	%D%/gpudse-drop.1 \
 	%D%/gpudse-export.1 \
 	%D%/gpudse-fit.1 \
 	%D%/gpudse-formats.5 \

@@ -7,26 +7,26 @@
 
 typedef struct {
     Recording *recording;
-    /* The rows of one point form a ring, which successive runs of that point walk. */
+    /* The rows of one point form a list, which successive runs of that point walk. */
     uint32_t *next;
-    uint32_t *last; /* at a point's first row: the row that its latest run took */
+    uint32_t *unread; /* at a point's first row: the row that its next run takes */
 } Replay;
+
+#define NO_ROW UINT32_MAX
 
 /* Returns whether any point has several rows. */
 static bool link_rows(Replay *replay)
 {
     const Points *points = replay->recording->points;
     replay->next = g_new(uint32_t, points->count);
-    replay->last = g_new(uint32_t, points->count);
+    replay->unread = g_new(uint32_t, points->count);
+    memset(replay->unread, 0xff, points->count * sizeof *replay->unread);
     bool repeats = false;
-    for (uint32_t row = 0; row < points->count; row++) {
-        uint32_t first = points_find(points, points_row(points, row));
-        if (first != row) {
-            replay->next[replay->last[first]] = row;
-            repeats = true;
-        }
-        replay->next[row] = first;
-        replay->last[first] = row;
+    for (uint32_t row = (uint32_t)points->count; row-- > 0;) {
+        ssize_t first = points_find(points, points_row(points, row));
+        repeats |= first != row;
+        replay->next[row] = replay->unread[first];
+        replay->unread[first] = row;
     }
     return repeats;
 }
@@ -39,6 +39,24 @@ static unsigned long checksum(const Recording *recording)
     return crc32_z(0, (const unsigned char *)values->values, bytes);
 }
 
+/* Of which points those values belong to, and of how their runs ended. */
+static unsigned long checksum_of_rows(const Recording *recording)
+{
+    const Points *points = recording->points;
+    unsigned long sum = 0;
+    for (size_t row = 0; row < points->count; row++) {
+        uint64_t hash = 2 * recording->status[row] + recording->dropped[row];
+        for (size_t p = 0; p < points->width; p++) {
+            Value level = points_row(points, row)[p];
+            /* A sum, since the order of the parameters does not matter. */
+            uint64_t bits = value_is_text(level) ? g_str_hash(VALUE_STR(level)) : value_bits(level);
+            hash += (bits ^ bits >> 32) * (2 * (uint64_t)g_str_hash(recording->parameters[p]) + 1);
+        }
+        sum = crc32_z(sum, (const unsigned char *)&hash, sizeof hash);
+    }
+    return sum;
+}
+
 static void *replay_open(const Space *space, const BackendOptions *options G_GNUC_UNUSED,
                          BackendInfo *info, GError **error)
 {
@@ -49,7 +67,8 @@ static void *replay_open(const Space *space, const BackendOptions *options G_GNU
     replay->recording = recording;
     info->deterministic = !link_rows(replay);
     info->device = g_strdup("replay");
-    info->fingerprint = g_strdup_printf("recording: %08lx\n", checksum(recording));
+    info->fingerprint = g_strdup_printf("recording: %08lx\nrecorded points: %08lx\n",
+                                        checksum(recording), checksum_of_rows(recording));
     return replay;
 }
 
@@ -62,8 +81,13 @@ static void replay_run(void *state, const Value *point, void *built G_GNUC_UNUSE
         outcome_fail(outcome, RUN_INVALID, "the recording has no such point");
         return;
     }
-    uint32_t row = replay->last[first] = replay->next[replay->last[first]];
-    outcome->status = recording->status[row];
+    uint32_t row = replay->unread[first];
+    outcome->exhausted = row == NO_ROW;
+    if (outcome->exhausted)
+        row = (uint32_t)first;
+    else
+        replay->unread[first] = replay->next[row];
+    outcome->status = recording->dropped[row] ? RUN_NO_RESULT : recording->status[row];
     const double *values = points_row(recording->values, row);
     for (size_t i = 0; recording->metrics[i]; i++)
         if (!isnan(values[i]))
@@ -75,7 +99,7 @@ static void replay_close(void *state)
     Replay *replay = state;
     recording_free(replay->recording);
     g_free(replay->next);
-    g_free(replay->last);
+    g_free(replay->unread);
     g_free(replay);
 }
 

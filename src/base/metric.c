@@ -83,23 +83,36 @@ bool metric_marks_failure(MetricKind kind, double value)
     return metric_is_positive(kind) && value <= 0;
 }
 
-double time_unit_nanoseconds(const char *unit)
+static const struct {
+    const char *symbol, *spellings;
+    double nanoseconds;
+} time_units[] = {
+    {"ns", " ns nsec nsecond nseconds nanosecond nanoseconds ", 1},
+    {"us", " us usec usecond useconds microsecond microseconds ", 1e3},
+    {"ms", " ms msec msecond mseconds millisecond milliseconds miliseconds ", 1e6},
+    {"s", " s sec secs second seconds ", 1e9},
+    {"min", " min minute minutes ", 60e9},
+    {"h", " h hour hours ", 3600e9},
+};
+
+static int find_time_unit(const char *unit)
 {
-    static const struct {
-        const char *spellings;
-        double nanoseconds;
-    } units[] = {
-        {" ns nsec nsecond nseconds nanosecond nanoseconds ", 1},
-        {" us usec usecond useconds microsecond microseconds ", 1e3},
-        {" ms msec msecond mseconds millisecond milliseconds miliseconds ", 1e6},
-        {" s sec secs second seconds ", 1e9},
-        {" min minute minutes ", 60e9},
-        {" h hour hours ", 3600e9},
-    };
     g_autofree char *words = name_words(unit);
     g_autofree char *padded = g_strconcat(" ", words, " ", NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(units) && !strchr(words, ' '); i++)
-        if (strstr(units[i].spellings, padded))
-            return units[i].nanoseconds;
-    return 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(time_units) && !strchr(words, ' '); i++)
+        if (strstr(time_units[i].spellings, padded))
+            return (int)i;
+    return -1;
+}
+
+double time_unit_nanoseconds(const char *unit)
+{
+    int found = find_time_unit(unit);
+    return found < 0 ? 0 : time_units[found].nanoseconds;
+}
+
+const char *time_unit_symbol(const char *unit)
+{
+    int found = find_time_unit(unit);
+    return found < 0 ? unit : time_units[found].symbol;
 }

@@ -2,6 +2,7 @@ gpudse_SOURCES += \
 	%D%/cli.h \
 	%D%/commands.c \
 	%D%/devices.c \
+	%D%/drop.c \
 	%D%/export.c \
 	%D%/fit.c \
 	%D%/import.c \

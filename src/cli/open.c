@@ -28,18 +28,23 @@ Study *cli_open_study(const Invocation *invocation, GError **error)
         Space *space = space_load(name, columns, error);
         if (space && !backend_check(space, error))
             g_clear_pointer(&space, space_free);
-        return space ? study_create(path, space, error) : NULL;
+        Study *study = space ? study_create(path, space, error) : NULL;
+        if (study)
+            cli_study_options(invocation, study);
+        return study;
     }
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         error_fail(error, "there is no study %s; name a SPACE after it to create it", path);
         return NULL;
     }
-    if (columns->parameters || columns->problem || columns->response || columns->maximize)
-        notice("--response, --parameters, --problem and --maximize describe a table given as "
+    if (columns_given(columns))
+        notice("--response, --parameters, --problem and the like describe a table given as "
                "SPACE; %s keeps the space it has",
                path);
     Study *study = study_open(path, STUDY_WRITE, error);
-    if (study)
+    if (study) {
         mention_edits(study);
+        cli_study_options(invocation, study);
+    }
     return study;
 }

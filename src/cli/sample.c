@@ -10,7 +10,7 @@ static const char *const designs[] = {"optimal", "pb",     "ff",     "full",
                                       "lhs",     "random", "guided", NULL};
 
 static struct {
-    char *design, *runs, *resolution, *center, *factors;
+    char *design, *runs, *resolution, *center, *factors, *points, **at;
     gboolean foldover;
 } given;
 
@@ -26,6 +26,10 @@ static const GOptionEntry options[] = {
      "add centre points to a two-level design", "N"},
     {"factors", 0, 0, G_OPTION_ARG_FILENAME, &given.factors,
      "vary only these, or the N strongest so far", "A,B|top:N"},
+    {"at", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.at,
+     "in place of a design: this point, or one more run of it", "NAME=VALUE,..."},
+    {"points", 0, 0, G_OPTION_ARG_FILENAME, &given.points, "the same for each row of a table",
+     "FILE"},
     {0}};
 
 static bool read_resolution(size_t *resolution, GError **error)
@@ -40,6 +44,10 @@ static bool read_resolution(size_t *resolution, GError **error)
 
 static bool check_options(int design, size_t runs, GError **error)
 {
+    if ((given.at || given.points) && (given.design || given.runs || given.factors))
+        return error_usage(
+            error, "%s names the points, so it cannot go with --design, --runs or --factors",
+            given.at ? "--at" : "--points");
     bool two_level = design == DESIGN_PB || design == DESIGN_FF;
     const char *misplaced = given.resolution && design != DESIGN_FF    ? "--resolution"
                             : given.foldover && !two_level             ? "--foldover"
@@ -98,6 +106,69 @@ static Points *queue_design(Study *study, const Points *design, const char *orig
     return g_steal_pointer(&rows);
 }
 
+/* A parameter may be left out if it has one level, or a default, or does not apply. */
+static bool add_named_point(const Space *space, const char *text, Points *points, GError **error)
+{
+    g_autofree Value *point = g_new(Value, space->n_parameters);
+    g_autofree bool *named = g_new0(bool, space->n_parameters);
+    for (size_t p = 0; p < space->n_parameters; p++)
+        point[p] = space->parameters[p].default_level;
+    if (!space_parse_point(space, text, point, named, error))
+        return false;
+    space_settle(space, point);
+    for (size_t p = 0; p < space->n_parameters; p++) {
+        const Parameter *parameter = &space->parameters[p];
+        if (!named[p] && !parameter->has_default && parameter->levels->count > 1 &&
+            space_applies(space, point, p))
+            return error_usage(error, "--at=%s gives '%s' no value, and it has no default", text,
+                               parameter->name);
+    }
+    points_append(points, point);
+    return true;
+}
+
+static bool check_point(const Space *space, const Value *point, GError **error)
+{
+    if (space_valid(space, point))
+        return true;
+    g_autofree char *text = space_format_point(space, point, space->n_parameters);
+    return error_fail(error, "%s is not a valid point of %s: %s", text, space->file,
+                      space_allows(space, point) ? "its table has no such row"
+                                                 : "it breaks a constraint");
+}
+
+static Points *queue_given(Study *study, GError **error)
+{
+    const Space *space = study_space(study);
+    g_autoptr(Points) points =
+        given.points ? points_read(given.points, space, error) : points_new(space->n_parameters);
+    for (char **text = given.at; points && text && *text; text++)
+        if (!add_named_point(space, *text, points, error))
+            return NULL;
+    size_t beside = 0;
+    for (size_t i = 0; points && i < points->count; i++) {
+        const Value *point = points_row(points, i);
+        if (!check_point(space, point, error))
+            return NULL;
+        bool on_levels = true;
+        for (size_t p = 0; p < points->width; p++)
+            on_levels &= parameter_contains(&space->parameters[p], point[p]);
+        beside += !on_levels;
+    }
+    if (beside)
+        notice("%zu of these points have a value that is no level of the space", beside);
+    return points && study_request_points(study, points, "given", error) ? g_steal_pointer(&points)
+                                                                         : NULL;
+}
+
+static Points *queue_sampled(Study *study, const SampleRequest *request, GError **error)
+{
+    int design = (int)request->design;
+    g_autoptr(Points) points = design == DESIGN_GUIDED ? sample_guided(study, request, error)
+                                                       : sample_design(study, request, error);
+    return points ? queue_design(study, points, designs[design], error) : NULL;
+}
+
 static bool run(const Invocation *invocation, GError **error)
 {
     SampleRequest request = {
@@ -112,9 +183,8 @@ static bool run(const Invocation *invocation, GError **error)
     g_autoptr(Study) study = cli_open_study(invocation, error);
     if (!study)
         return false;
-    g_autoptr(Points) points = design == DESIGN_GUIDED ? sample_guided(study, &request, error)
-                                                       : sample_design(study, &request, error);
-    g_autoptr(Points) added = points ? queue_design(study, points, designs[design], error) : NULL;
+    g_autoptr(Points) added = given.at || given.points ? queue_given(study, error)
+                                                       : queue_sampled(study, &request, error);
     if (!added)
         return false;
     Printer *printer = cli_point_printer(invocation, study_space(study));
@@ -126,7 +196,7 @@ static bool run(const Invocation *invocation, GError **error)
 const Command command_sample = {
     .name = "sample",
     .arguments = "STUDY [SPACE]",
-    .summary = "Add the points of a design to STUDY, and print them.",
+    .summary = "Add the points of a design, or given ones, to STUDY and print them.",
     .example = "gpudse sample study.db space.yaml --design=pb --foldover",
     .options = options,
     .takes = TAKES_COLUMNS | TAKES_SEED | TAKES_FORMAT,

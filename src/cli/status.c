@@ -5,10 +5,14 @@
 enum { FAILURES_SHOWN = 10 };
 
 static char *run_id;
+static gboolean list_pending, list_revisions;
 
 static const GOptionEntry options[] = {
     {"run", 0, 0, G_OPTION_ARG_FILENAME, &run_id, "show one run, with its build log and output",
      "ID"},
+    {"pending", 0, 0, G_OPTION_ARG_NONE, &list_pending, "list the points that wait for a run",
+     NULL},
+    {"revisions", 0, 0, G_OPTION_ARG_NONE, &list_revisions, "list the revisions", NULL},
     {0},
 };
 
@@ -74,6 +78,9 @@ static bool print_run(Study *study, size_t id, Format format, Json *json, GError
     for (size_t i = 0; runs->names[i]; i++)
         ADD(fields, runs->names[i], points_row(runs->metrics, row)[i]);
     ADD(fields, "revision", runs->revision[row]);
+    g_autofree RunMarks *marks = study_run_marks(study, runs);
+    if (marks[row].dropped)
+        ADD(fields, "dropped", value_from_text("true"));
     ADD(fields, "finished", text_or_none(details->finished));
     ADD(fields, "cost_seconds", runs->seconds[row]);
     ADD(fields, "device", text_or_none(details->device));
@@ -128,6 +135,7 @@ static bool print_progress(Study *study, Format format, Json *json, GError **err
     g_autoptr(Runs) runs = pending ? study_runs(study, RUNS_CURRENT, error) : NULL;
     if (!runs)
         return false;
+    size_t dropped = study_dropped_runs(study), earlier = runs->left_out - dropped;
     size_t counts[RUN_STATUS_COUNT] = {0};
     for (size_t i = 0; i < runs->count; i++)
         counts[runs->status[i]]++;
@@ -143,12 +151,47 @@ static bool print_progress(Study *study, Format format, Json *json, GError **err
     for (int status = 0; status < RUN_STATUS_COUNT; status++)
         if (counts[status] || format != FORMAT_TABLE)
             ADD(fields, run_status_name(status), (double)counts[status]);
-    if (runs->left_out || format != FORMAT_TABLE)
-        ADD(fields, "earlier_runs", (double)runs->left_out);
+    if (earlier || format != FORMAT_TABLE)
+        ADD(fields, "earlier_runs", (double)earlier);
+    if (dropped || format != FORMAT_TABLE)
+        ADD(fields, "dropped", (double)dropped);
     if (format == FORMAT_JSON)
         json_begin_object(json, NULL);
     print_fields(fields, format, json);
     return format == FORMAT_CSV || print_failures(study, runs, format, json, error);
+}
+
+static bool print_pending(const Invocation *invocation, Study *study, GError **error)
+{
+    g_autoptr(Points) pending = study_pending(study, false, error);
+    if (!pending)
+        return false;
+    Printer *printer = cli_point_printer(invocation, study_space(study));
+    printer_values(printer, pending->values, pending->count * pending->width);
+    printer_finish(printer);
+    return true;
+}
+
+static bool print_revisions(Study *study, Format format, GError **error)
+{
+    g_autoptr(GArray) revisions = study_revisions(study, error);
+    if (!revisions)
+        return false;
+    Printer *printer =
+        printer_with_columns(format, (const char *[]){"revision", "current", "runs", "first",
+                                                      "last", "device", "fingerprint", NULL});
+    for (guint i = 0; i < revisions->len; i++) {
+        const Revision *revision = &g_array_index(revisions, Revision, i);
+        printer_value(printer, revision->id);
+        printer_value(printer, value_from_text(revision->current ? "true" : "false"));
+        printer_value(printer, (double)revision->runs);
+        printer_text(printer, revision->first);
+        printer_text(printer, revision->last);
+        printer_text(printer, revision->device);
+        printer_text(printer, revision->digest);
+    }
+    printer_finish(printer);
+    return true;
 }
 
 static bool run(const Invocation *invocation, GError **error)
@@ -156,7 +199,12 @@ static bool run(const Invocation *invocation, GError **error)
     size_t id = 0;
     if (!cli_count("--run", run_id, 1, INT64_MAX, &id, error))
         return false;
-    g_autoptr(Study) study = study_open(invocation->arguments[0], STUDY_READ, error);
+    if ((id > 0) + list_pending + list_revisions > 1)
+        return error_usage(error, "give only one of --run, --pending and --revisions");
+    g_autoptr(Study) study = cli_read_study(invocation, invocation->arguments[0], error);
+    if (study && (list_pending || list_revisions))
+        return list_pending ? print_pending(invocation, study, error)
+                            : print_revisions(study, invocation->format, error);
     Json json = {.stream = stdout};
     if (!study || !(id ? print_run(study, id, invocation->format, &json, error)
                        : print_progress(study, invocation->format, &json, error)))
@@ -172,6 +220,6 @@ const Command command_status = {
     .summary = "Show a study's progress and failures, or one run.",
     .example = "gpudse status study.db --run=17",
     .options = options,
-    .takes = TAKES_FORMAT,
+    .takes = TAKES_FORMAT | TAKES_REVISION,
     .run = run,
 };

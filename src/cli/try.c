@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "measure/pool.h"
+#include "study/validity.h"
 
 static char *at;
 
@@ -56,19 +57,24 @@ static int64_t show_result(void *data, const Result *result, GError **error G_GN
 {
     Trial *trial = data;
     const Outcome *outcome = result->outcome;
-    trial->status = outcome->status;
+    g_autofree char *fault = outcome->status != RUN_OK
+                                 ? NULL
+                                 : run_fault(trial->space, result->point, outcome->names->len,
+                                             (const char *const *)outcome->names->pdata,
+                                             (double *)outcome->metrics->data);
+    trial->status = fault ? RUN_NO_RESULT : outcome->status;
     if (!backend_find(trial->space, NULL)->echoes) {
         show_text("build", outcome->log);
         show_text("run", outcome->output);
     }
-    if (outcome->note->len)
-        notice("%s: %s", run_status_name(outcome->status), outcome->note->str);
+    if (fault || outcome->note->len)
+        notice("%s: %s", run_status_name(trial->status), fault ? fault : outcome->note->str);
     Printer *printer = cli_point_printer(trial->invocation, trial->space);
     printer_column(printer, "status");
     for (size_t i = 0; i < outcome->names->len; i++)
         printer_column(printer, outcome->names->pdata[i]);
     printer_values(printer, result->point, trial->space->n_parameters);
-    printer_text(printer, run_status_name(outcome->status));
+    printer_text(printer, run_status_name(trial->status));
     for (size_t i = 0; i < outcome->names->len; i++)
         printer_number(printer, g_array_index(outcome->metrics, double, i));
     printer_finish(printer);

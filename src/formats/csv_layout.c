@@ -1,6 +1,8 @@
 /* Finding the delimiter and the header of a table that a person or a spreadsheet saved. */
 #include "formats/delimited.h"
 
+#include "base/metric.h"
+
 enum { RECORDS_SAMPLED = 100 };
 
 typedef struct {
@@ -15,13 +17,14 @@ typedef struct {
     size_t count;
 } Sample;
 
-static bool sample_record(char *const *cells, size_t count, size_t line, void *data)
+static bool sample_record(const CsvRecord *read, void *data)
 {
+    size_t count = read->count;
     Sample *sample = data;
     Record *record = &sample->records[sample->count++];
-    *record = (Record){g_new0(char *, count + 1), count, 0, line};
+    *record = (Record){g_new0(char *, count + 1), count, 0, read->line};
     for (size_t i = 0; i < count; i++) {
-        record->cells[i] = csv_clean(cells[i]);
+        record->cells[i] = csv_clean(read->cells[i]);
         record->width = *record->cells[i] ? i + 1 : record->width;
     }
     return sample->count < RECORDS_SAMPLED;
@@ -62,6 +65,15 @@ static bool has_spaces(const Record *record)
     return false;
 }
 
+/* Whether RECORD gives the units of the columns that HEADER names, as in "threads,ms". */
+static bool gives_units(const Record *header, const Record *record)
+{
+    for (size_t i = 0; i < MIN(header->width, record->width); i++)
+        if (metric_kind(header->cells[i], NULL) && cell_is_unit(value_from_text(record->cells[i])))
+            return true;
+    return false;
+}
+
 /* The header is the record above the data that has the most names. Of two with as many the second
  * may be a failed run of text levels, so it wins only over prose, and with numbers below it. */
 static const Record *find_header(const Sample *sample)
@@ -74,7 +86,7 @@ static const Record *find_header(const Sample *sample)
             record->count >= header->width)
             break;
         bool heads = header && record < last && count_headed(record, record + 1) > 1 &&
-                     has_spaces(header) && !has_spaces(record);
+                     has_spaces(header) && !has_spaces(record) && !gives_units(header, record);
         bool after_comment = header && g_str_has_prefix(header->cells[0], "# ");
         if (names > most || (names == most && heads) || (names && after_comment)) {
             header = record;

@@ -12,7 +12,7 @@ typedef struct {
     size_t count;
     size_t line;  /* being read */
     size_t first; /* line of the record, or 0 between records */
-    bool stopped;
+    bool quoted, stopped;
 } Scan;
 
 static void end_cell(void *cell, size_t length, void *data)
@@ -31,7 +31,8 @@ static void end_record(int terminator G_GNUC_UNUSED, void *data)
     for (size_t i = 0; i < scan->count; i++)
         cells[i] = scan->bytes->str + scan->starts[i];
     if (!scan->stopped && scan->bytes->len > scan->count)
-        scan->stopped = !scan->handler(cells, scan->count, scan->first, scan->data);
+        scan->stopped =
+            !scan->handler(&(CsvRecord){cells, scan->count, scan->first, scan->quoted}, scan->data);
     g_string_truncate(scan->bytes, 0);
     scan->count = scan->first = 0;
 }
@@ -49,6 +50,7 @@ size_t csv_scan(const char *text, char delimiter, RecordHandler handler, void *d
         length += text[length] == '\r';
         length += text[length] == '\n';
         scan.line++;
+        scan.quoted = scan.first ? scan.quoted : *text == '"';
         scan.first = scan.first ? scan.first : scan.line;
         if (csv_parse(&parser, text, length, end_cell, end_record, &scan) != length)
             g_error("out of memory");

@@ -3,8 +3,19 @@
 
 #include "formats/table.h"
 
+#define DOUBTFUL_COMMA                                                                             \
+    "cannot tell whether the comma in a number is its decimal mark or groups thousands; write "    \
+    "numbers with a decimal point and no grouping"
+
+typedef struct {
+    char *const *cells;
+    size_t count;
+    size_t line;
+    bool quoted; /* its first cell is */
+} CsvRecord;
+
 /* Called for each record that has anything in it; returns whether to go on. */
-typedef bool (*RecordHandler)(char *const *cells, size_t count, size_t line, void *data);
+typedef bool (*RecordHandler)(const CsvRecord *record, void *data);
 
 /* Pass the records of TEXT to HANDLER. Returns the line of a quote that is never closed, or 0. */
 size_t csv_scan(const char *text, char delimiter, RecordHandler handler, void *data);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 enum { CHUNK = 1 << 20, MOST_BYTES = 1 << 30 };
@@ -34,9 +35,15 @@ static bool read_chunks(gzFile file, const char *path, GString *text, GError **e
     }
 }
 
+const char *file_name(const char *path)
+{
+    return g_str_equal(path, "-") ? "standard input" : path;
+}
+
 char *file_read_text(const char *path, GError **error)
 {
-    gzFile file = gzopen(path, "rbe");
+    gzFile file = file_name(path) == path ? gzopen(path, "rbe") : gzdopen(dup(STDIN_FILENO), "rb");
+    path = file_name(path);
     if (!file) {
         error_fail(error, "cannot read %s: %s", path, g_strerror(errno));
         return NULL;

@@ -3,6 +3,9 @@
 
 #include "base/error.h"
 
+/* What messages call PATH, where "-" is standard input. */
+const char *file_name(const char *path);
+
 /* The UTF-8 text in PATH, without a byte-order mark. Free with g_free(). */
 char *file_read_text(const char *path, GError **error);
 

@@ -173,6 +173,7 @@ void cursor_skip(JsonCursor *cursor)
 bool text_is_json(const char *text)
 {
     g_auto(JsonCursor) cursor = cursor_new(text);
+    accept(&cursor, '[');
     return accept(&cursor, '{') && cursor_peek(&cursor) == '"';
 }
 

@@ -31,7 +31,7 @@ bool cursor_item(JsonCursor *cursor);
 Value cursor_value(JsonCursor *cursor);
 void cursor_skip(JsonCursor *cursor);
 
-/* Whether TEXT starts as a JSON object does. */
+/* Whether TEXT starts as a JSON object does, or an array of them. */
 bool text_is_json(const char *text);
 
 /* Whether TEXT is an object with KEY among its members, as far as it can be read. */

@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	%D%/asides.c \
 	%D%/csv.c \
 	%D%/csv_layout.c \
 	%D%/csv_scan.c \
@@ -8,13 +9,22 @@ libcore_a_SOURCES += \
 	%D%/json.c \
 	%D%/json.h \
 	%D%/load.c \
+	%D%/provenance.c \
+	%D%/provenance.h \
+	%D%/recorded_space.c \
+	%D%/recorded_space.h \
 	%D%/recording.c \
 	%D%/recording.h \
 	%D%/results.c \
+	%D%/roles.c \
+	%D%/roles.h \
+	%D%/side_columns.c \
 	%D%/t1.c \
 	%D%/t1.h \
 	%D%/t1_kernel.c \
 	%D%/t4.c \
 	%D%/t4.h \
 	%D%/table.c \
-	%D%/table.h
+	%D%/table.h \
+	%D%/verdicts.c \
+	%D%/verdicts.h

@@ -1,190 +1,23 @@
-/* Deciding which columns of a table are what, and reading its runs. */
+/* Reading a table's rows as runs. */
 #include "formats/recording.h"
 
+#include "base/metric.h"
+#include "formats/delimited.h"
 #include "formats/file.h"
-#include "formats/table.h"
+#include "formats/roles.h"
 
-#include <math.h>
+enum { NAMES_LISTED = 16 };
 
-typedef struct {
-    const Table *table;
-    const Space *space; /* or NULL */
-    int status;         /* its column, or -1 */
-    GArray *parameters; /* int: columns, problem parameters first */
-    size_t n_problem;
-    GArray *metrics; /* int: columns, the response first */
-} Roles;
-
-static void roles_clear(Roles *roles)
-{
-    g_array_unref(roles->parameters);
-    g_array_unref(roles->metrics);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Roles, roles_clear)
-
-static Roles roles_new(const Table *table, const Space *space)
-{
-    return (Roles){.table = table,
-                   .space = space,
-                   .status = names_find(table->names, "status"),
-                   .parameters = g_array_new(false, false, sizeof(int)),
-                   .metrics = g_array_new(false, false, sizeof(int))};
-}
-
-static int column_at(const GArray *columns, size_t i)
-{
-    return g_array_index(columns, int, i);
-}
-
-static bool has_column(const GArray *columns, int column)
-{
-    for (guint i = 0; i < columns->len; i++)
-        if (column_at(columns, i) == column)
-            return true;
-    return false;
-}
-
-static bool is_empty(Value cell)
-{
-    return isnan(cell) && !value_is_text(cell);
-}
-
-static bool locate(const Table *table, size_t row, GError **error)
-{
-    g_prefix_error(error, "%s:%u: ", table->path, g_array_index(table->lines, guint, row));
-    if (error && *error)
-        (*error)->code = ERROR_FAILED;
-    return false;
-}
-
-static bool add_named(const Table *table, const char *name, GArray *columns, GError **error)
-{
-    int column = *name ? names_find(table->names, name) : -1;
-    if (column < 0) {
-        g_autofree char *hint = suggestion(name, (const char *const *)table->names);
-        return error_fail(error, "%s has no column '%s'%s", table->path, name, hint);
-    }
-    if (!has_column(columns, column))
-        g_array_append_val(columns, column);
-    return true;
-}
-
-static bool add_listed(const Table *table, const char *list, GArray *columns, GError **error)
-{
-    g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
-    for (size_t i = 0; names[i]; i++)
-        if (!add_named(table, g_strstrip(names[i]), columns, error))
-            return false;
-    return true;
-}
-
-static bool choose_parameters_of_space(Roles *roles, GError **error)
-{
-    const Space *space = roles->space;
-    for (size_t p = 0; p < space->n_parameters; p++) {
-        if (!add_named(roles->table, space->names[p], roles->parameters, error))
-            return false;
-        if (roles->parameters->len == p)
-            return error_fail(error, "%s has no column of its own for '%s'", roles->table->path,
-                              space->names[p]);
-    }
-    roles->n_problem = space->n_problem;
-    return true;
-}
-
-/* Refuse an OPTION whose LIST is not the parameters from FIRST up to END, with any before them. */
-static bool check_listed(const Roles *roles, const char *option, const char *list, size_t first,
-                         size_t end, GError **error)
-{
-    if (!list)
-        return true;
-    g_autoptr(GArray) listed = g_array_new(false, false, sizeof(int));
-    g_array_append_vals(listed, roles->parameters->data, (guint)first);
-    if (!add_listed(roles->table, list, listed, error))
-        return false;
-    bool same = listed->len == end;
-    for (size_t p = first; p < end; p++)
-        same &= has_column(listed, column_at(roles->parameters, p));
-    return same ||
-           error_usage(error, "%s=%s does not fit the study's space; import into a new study",
-                       option, list);
-}
-
-static bool could_be_metric(const Roles *roles, int column)
-{
-    const char *name = roles->table->names[column];
-    return name && *name && column != roles->status && !has_column(roles->parameters, column) &&
-           !(roles->space && space_find(roles->space, name) >= 0);
-}
-
-static bool choose_response(Roles *roles, const char *name, GError **error)
-{
-    const Table *table = roles->table;
-    if (!name && roles->space && names_find(table->names, roles->space->metrics[0]) >= 0)
-        name = roles->space->metrics[0];
-    if (name)
-        return add_named(table, name, roles->metrics, error) &&
-               (could_be_metric(roles, column_at(roles->metrics, 0)) ||
-                error_usage(error, "the response cannot be '%s', which is no metric", name));
-    int column = roles->status + 1;
-    if (roles->status < 0 || !could_be_metric(roles, column))
-        for (column = (int)table->cells->width - 1; column >= 0 && !could_be_metric(roles, column);)
-            column--;
-    if (column < 0)
-        return error_fail(error, "%s has no column left for the response", table->path);
-    g_array_append_val(roles->metrics, column);
-    return true;
-}
-
-static bool has_number(const Table *table, int column)
-{
-    for (size_t row = 0; row < table->cells->count; row++)
-        if (!isnan(points_row(table->cells, row)[column]))
-            return true;
-    return false;
-}
-
-static bool choose_roles(Roles *roles, const Columns *columns, GError **error)
-{
-    const Table *table = roles->table;
-    if (roles->space) {
-        size_t problem = roles->space->n_problem, all = roles->space->n_parameters;
-        if (!choose_parameters_of_space(roles, error) ||
-            !check_listed(roles, "--problem", columns->problem, 0, problem, error) ||
-            !check_listed(roles, "--parameters", columns->parameters, problem, all, error))
-            return false;
-    } else {
-        if (!add_listed(table, columns->problem, roles->parameters, error))
-            return false;
-        roles->n_problem = roles->parameters->len;
-        if (!add_listed(table, columns->parameters, roles->parameters, error))
-            return false;
-    }
-    if (!choose_response(roles, columns->response, error))
-        return false;
-    int response = column_at(roles->metrics, 0);
-    int end = roles->status < 0 ? response : MIN(response, roles->status);
-    for (int column = 0; table->names[column]; column++) {
-        if (column == response || !could_be_metric(roles, column))
-            continue;
-        if (column < end && !roles->space && !columns->parameters)
-            g_array_append_val(roles->parameters, column);
-        else if (has_number(table, column))
-            g_array_append_val(roles->metrics, column);
-    }
-    return roles->parameters->len > roles->n_problem ||
-           error_fail(error,
-                      "%s has no parameters to choose left of the response '%s'; separate columns "
-                      "with commas, semicolons or tabs, or name them with --parameters",
-                      table->path, table->names[response]);
-}
-
-/* The level that CELL spells in other letter case, or as another word for true or false. */
-static Value match_level(const Parameter *parameter, Value cell)
+/* The level that CELL spells in other letter case, or as another word for true or false. A label
+ * that the parameter lacks is a number after all, unless it is to become a NEW_LEVEL. */
+static Value match_level(const Table *table, const Parameter *parameter, Value cell, bool new_level)
 {
     if ((!parameter->categorical && !value_is_text(cell)) ||
         points_find(parameter->levels, &cell) >= 0)
         return cell;
+    double number = table_number(table, cell);
+    if (value_is_text(cell) && !isnan(number))
+        return new_level ? cell : number;
     for (size_t i = 0; i < parameter->levels->count; i++) {
         Value level = parameter->levels->values[i];
         if (expr_number(level) == expr_number(cell) ||
@@ -194,64 +27,128 @@ static Value match_level(const Parameter *parameter, Value cell)
     return cell;
 }
 
-/* Keep only the parameters of each row, in the memory that the table's cells had. */
-static Points *take_points(Table *table, const Roles *roles, GError **error)
+/* Whether an empty cell of COLUMN is the empty text, as among compiler flags. It is not among
+ * numbers, nor where each text stands once above a gap, as when a sheet's cells are merged. */
+static bool has_empty_level(const Roles *roles, int column)
 {
-    g_autoptr(Points) cells = g_steal_pointer(&table->cells);
+    const Table *table = roles->table;
+    if (roles->status > column)
+        return true;
+    g_autoptr(Points) seen = points_new(1);
+    bool merged = !cell_is_empty(table_cell(table, 0, column)) && roles->parameters->len > 1;
+    for (size_t row = 0; row < table->cells->count; row++) {
+        Value cell = table_cell(table, row, column);
+        if (!isnan(cell))
+            return false;
+        if (value_is_text(cell))
+            merged &= points_add(seen, &cell) && *VALUE_STR(cell) != '-';
+    }
+    return !merged && seen->count;
+}
+
+/* What an empty cell of the parameter P stands for, or NaN if it is an error. */
+static Value empty_level(const Roles *roles, size_t p, bool new_levels)
+{
+    const Parameter *parameter = roles->space ? &roles->space->parameters[p] : NULL;
+    int column = column_at(roles->parameters, p);
+    Value empty = value_from_text("");
+    if (column >= 0 && parameter && points_find(parameter->levels, &empty) >= 0)
+        return empty;
+    if (column < 0 || (parameter && parameter->conditional))
+        return roles->space->parameters[p].default_level;
+    if ((parameter && !new_levels) || !has_empty_level(roles, column))
+        return NAN;
+    if (!roles->table->arranged)
+        g_string_append_printf(roles->remarks, "an empty '%s' is a level of its own\n",
+                               roles->table->names[column]);
+    return empty;
+}
+
+static Points *read_points(const Roles *roles, bool new_levels, GError **error)
+{
+    const Table *table = roles->table;
+    const Space *space = roles->space;
     size_t width = roles->parameters->len;
-    Value point[MOST_COLUMNS];
-    for (size_t row = 0; row < cells->count; row++) {
+    g_autoptr(Points) points = points_new(width);
+    points->capacity = MAX(table->cells->count, points->capacity);
+    points->values = g_renew(Value, points->values, points->capacity * width);
+    g_autofree Value *empties = g_new0(Value, width);
+    g_autofree bool *decided = g_new0(bool, width);
+    for (size_t row = 0; row < table->cells->count; row++) {
+        Value *point = points_row(points, points->count++);
         for (size_t p = 0; p < width; p++) {
             int column = column_at(roles->parameters, p);
-            point[p] = points_row(cells, row)[column];
-            if (is_empty(point[p])) {
-                error_fail(error, "the parameter '%s' has no value", table->names[column]);
-                locate(table, row, error);
+            point[p] = column < 0 ? NAN : table_cell(table, row, column);
+            if (!cell_is_empty(point[p])) {
+                if (space)
+                    point[p] = match_level(table, &space->parameters[p], point[p], new_levels);
+                continue;
+            }
+            if (!decided[p])
+                empties[p] = empty_level(roles, p, new_levels);
+            decided[p] = true;
+            if (cell_is_empty(point[p] = empties[p])) {
+                table_fail(table, row, error, "the parameter '%s' has no value",
+                           table->names[column]);
                 return NULL;
             }
-            if (roles->space)
-                point[p] = match_level(&roles->space->parameters[p], point[p]);
         }
-        memcpy(cells->values + row * width, point, width * sizeof *point);
+        if (space)
+            space_settle(space, point);
     }
-    cells->width = width;
-    return g_steal_pointer(&cells);
+    return g_steal_pointer(&points);
 }
 
 /* A word in place of a number, such as "nan", "FAILED" or "#DIV/0!", is no value. Any other text
  * with digits in it was meant as one. */
-static bool check_response(const Table *table, size_t row, int column, GError **error)
+static bool check_text(const Table *table, size_t row, int column, bool is_response, GError **error)
 {
-    Value cell = points_row(table->cells, row)[column];
-    if (!value_is_text(cell) || !strpbrk(VALUE_STR(cell), "0123456789") || *VALUE_STR(cell) == '#')
-        return true;
-    error_fail(error, "'%.100s' in the column '%s' is not a number%s", VALUE_STR(cell),
-               table->names[column], strchr(VALUE_STR(cell), ',') ? " with a decimal point" : "");
-    return locate(table, row, error);
+    const char *text = VALUE_STR(table_cell(table, row, column));
+    double number;
+    if (!table->mark && csv_number(text, '.', &number))
+        return table_fail(table, row, error, DOUBTFUL_COMMA);
+    return !is_response || !strpbrk(text, "0123456789") || *text == '#' ||
+           table_fail(table, row, error, "'%.100s' in the column '%s' is not a number%s", text,
+                      table->names[column], strchr(text, ',') ? " with a decimal point" : "");
 }
 
-static bool read_status(const Roles *roles, size_t row, RunStatus *status, GError **error)
+/* Each distinct cell is read once, since that takes a while. */
+static void read_verdicts(const Roles *roles, int column, int *verdicts)
 {
-    const Value *cells = points_row(roles->table->cells, row);
-    Value response = cells[column_at(roles->metrics, 0)];
-    *status = !isnan(response) ? RUN_OK : is_empty(response) ? RUN_INVALID : RUN_NO_RESULT;
-    if (roles->status < 0 || is_empty(cells[roles->status]))
-        return true;
-    const char *text = VALUE_STR(cells[roles->status]), *names[RUN_STATUS_COUNT + 1] = {NULL};
-    int named = run_status_parse(text);
-    if (named >= 0) {
-        *status = named == RUN_OK && isnan(response) ? RUN_NO_RESULT : (RunStatus)named;
-        return true;
+    g_autoptr(Points) cells = points_new(1);
+    g_autoptr(GArray) known = g_array_new(false, false, sizeof(int));
+    for (size_t row = 0; row < roles->table->cells->count; row++) {
+        Value cell = table_cell(roles->table, row, column);
+        size_t index = points_intern(cells, &cell);
+        if (index == known->len)
+            g_array_append_val(known, (int){verdict_of(roles->verdicts[column], cell)});
+        int verdict = g_array_index(known, int, index);
+        if (verdict != VERDICT_NONE && (verdicts[row] == VERDICT_NONE || verdicts[row] == RUN_OK))
+            verdicts[row] = verdict;
     }
-    for (int i = 0; i < RUN_STATUS_COUNT; i++)
-        names[i] = run_status_name(i);
-    g_autofree char *hint = suggestion(text, names);
-    error_fail(error, "the column 'status' says how a run ended, which cannot be '%.100s'%s", text,
-               hint);
-    return locate(roles->table, row, error);
 }
 
-static bool read_runs(const Roles *roles, Recording *recording, GError **error)
+/* A new array of what the file says about each row. Rows that have not ended are taken out. */
+static int *take_verdicts(Table *table, const Roles *roles)
+{
+    size_t count = table->cells->count, kept = 0;
+    int *verdicts = g_new(int, count);
+    for (size_t row = 0; row < count; row++)
+        verdicts[row] = VERDICT_NONE;
+    for (int column = 0; table->names[column]; column++)
+        if (roles->of[column] == ROLE_VERDICT)
+            read_verdicts(roles, column, verdicts);
+    g_autofree bool *gone = g_new(bool, count);
+    for (size_t row = 0; row < count; row++)
+        if (!(gone[row] = verdicts[row] == VERDICT_UNFINISHED))
+            verdicts[kept++] = verdicts[row];
+    if (table_remove_rows(table, gone))
+        g_string_append_printf(roles->remarks, "left out %zu rows that are waiting or running\n",
+                               count - kept);
+    return verdicts;
+}
+
+static bool read_runs(const Roles *roles, const int *verdicts, Recording *recording, GError **error)
 {
     const Table *table = roles->table;
     int response = column_at(roles->metrics, 0);
@@ -260,19 +157,94 @@ static bool read_runs(const Roles *roles, Recording *recording, GError **error)
     bool worded = false;
     Value values[MOST_COLUMNS];
     for (size_t row = 0; row < table->cells->count; row++) {
-        if (!check_response(table, row, response, error) ||
-            !read_status(roles, row, &recording->status[row], error))
-            return false;
-        worded |= recording->status[row] == RUN_NO_RESULT;
         for (size_t m = 0; m < roles->metrics->len; m++) {
-            Value cell = points_row(table->cells, row)[column_at(roles->metrics, m)];
-            values[m] = isnan(cell) ? NAN : cell;
+            int column = column_at(roles->metrics, m);
+            Value cell = table_cell(table, row, column);
+            values[m] = value_is_text(cell) ? table_number(table, cell) : cell;
+            bool counts = m < roles->n_responses && verdicts[row] <= RUN_OK;
+            if (isnan(values[m]) && value_is_text(cell) &&
+                !check_text(table, row, column, counts, error))
+                return false;
         }
         points_append(recording->values, values);
+        bool empty = cell_is_empty(table_cell(table, row, response));
+        worded |= !empty && isnan(values[0]);
+        recording->status[row] = verdicts[row] > RUN_OK                   ? (RunStatus)verdicts[row]
+                                 : !isnan(values[0])                      ? RUN_OK
+                                 : empty && verdicts[row] == VERDICT_NONE ? RUN_INVALID
+                                                                          : RUN_NO_RESULT;
     }
-    return !worded || has_number(table, response) ||
+    return !worded || table_has_number(table, response) ||
            error_fail(error, "%s: the response '%s' holds no numbers; name another with --response",
                       table->path, table->names[response]);
+}
+
+/* Bring the metric M to one unit: the space's, or else that of its first row. */
+static bool unify_unit(const Roles *roles, size_t m, Recording *recording, GError **error)
+{
+    const Table *table = roles->table;
+    int column = column_at(roles->metrics, m), by_row = roles_unit_column(roles, column);
+    const char *name = recording->metrics[m];
+    const char *unit = roles->space ? space_unit(roles->space, name) : NULL, *last = NULL;
+    double from = 1, to = 1;
+    for (size_t row = 0; (by_row >= 0 || table->units[column]) && row < table->cells->count;
+         row++) {
+        double *value = points_row(recording->values, row) + m;
+        Value cell = by_row < 0 ? NAN : table_cell(table, row, by_row);
+        const char *own = value_is_text(cell) ? VALUE_STR(cell) : table->units[column];
+        if (!own || isnan(*value) || metric_marks_failure(METRIC_UNKNOWN, *value))
+            continue;
+        unit = unit ? unit : own;
+        if (own != last) {
+            bool same = g_str_equal(own, unit);
+            from = same ? 1 : time_unit_nanoseconds(own);
+            to = same ? 1 : time_unit_nanoseconds(unit);
+            last = own;
+        }
+        if (!from || !to)
+            return table_fail(table, row, error,
+                              "the unit of '%s' is %s here, but %s before; use one", name, own,
+                              unit);
+        *value = from > to ? *value * (from / to) : *value / (to / from);
+    }
+    if (m < recording->n_responses && unit)
+        recording->units[m] = g_strdup(time_unit_symbol(unit));
+    return true;
+}
+
+static bool unify_units(const Roles *roles, Recording *recording, GError **error)
+{
+    bool any = false;
+    for (int column = 0; roles->table->names[column]; column++)
+        any |= roles->of[column] == ROLE_UNIT || roles->table->units[column];
+    for (size_t m = 0; any && m < roles->metrics->len; m++)
+        if (!unify_unit(roles, m, recording, error))
+            return false;
+    return true;
+}
+
+static Value provenance_cell(const Roles *roles, size_t row, ProvenanceColumn which)
+{
+    int column = roles->provenance[which];
+    return column < 0 ? NAN : table_cell(roles->table, row, column);
+}
+
+static void read_provenance(const Roles *roles, Recording *recording)
+{
+    size_t count = roles->table->cells->count;
+    recording->origins = points_new(ORIGIN_WIDTH);
+    recording->origin = g_new(uint32_t, count);
+    recording->uid = g_new(uint64_t, count);
+    recording->dropped = g_new(bool, count);
+    for (size_t row = 0; row < count; row++) {
+        Value origin[] = {provenance_cell(roles, row, PROVENANCE_DEVICE),
+                          provenance_cell(roles, row, PROVENANCE_FINGERPRINT),
+                          provenance_cell(roles, row, PROVENANCE_REVISION)};
+        recording->origin[row] = (uint32_t)points_intern(recording->origins, origin);
+        recording->uid[row] = uid_parse(provenance_cell(roles, row, PROVENANCE_RUN_ID));
+        Value dropped = provenance_cell(roles, row, PROVENANCE_DROPPED);
+        recording->dropped[row] = value_is_text(dropped) && value_truth(dropped) == 1;
+    }
 }
 
 /* The names of COLUMNS, spelt as in the NULL-terminated KNOWN where they are among those. */
@@ -288,30 +260,59 @@ static char **column_names(const Table *table, const GArray *columns, char *cons
     return names;
 }
 
+static void name_columns(const Roles *roles, Recording *recording)
+{
+    const Space *space = roles->space;
+    recording->parameters = space ? g_new0(char *, space->n_parameters + 1)
+                                  : column_names(roles->table, roles->parameters, NULL);
+    for (size_t p = 0; space && p < space->n_parameters; p++)
+        recording->parameters[p] = g_strdup(space->names[p]);
+    recording->n_problem = roles->n_problem;
+    recording->metrics = column_names(roles->table, roles->metrics, space ? space->metrics : NULL);
+    if (roles->alias) {
+        g_string_append_printf(roles->remarks, "'%s' stands for '%s'\n", recording->metrics[0],
+                               roles->alias);
+        g_free(recording->metrics[0]);
+        recording->metrics[0] = g_strdup(roles->alias);
+    }
+    recording->n_responses = roles->n_responses;
+    memcpy(recording->maximize, roles->maximize, sizeof roles->maximize);
+    recording->limits = g_strdupv(roles->limits);
+    for (int column = 0; roles->table->names[column]; column++)
+        if (roles->of[column] == ROLE_VERDICT && column != roles->status &&
+            !cell_is_empty(table_first_cell(roles->table, column)))
+            g_string_append_printf(roles->remarks, "'%s' says which runs failed\n",
+                                   roles->table->names[column]);
+}
+
+static bool has_rows(const Table *table, GError **error)
+{
+    return table->cells->count || error_fail(error, "%s has no runs in it", table->path);
+}
+
 Recording *recording_of_table(Table *table, const Columns *columns, const Space *space,
                               GError **error)
 {
-    if (!table->cells->count) {
-        error_fail(error, "%s has no runs in it", table->path);
-        return NULL;
-    }
-    g_auto(Roles) roles = roles_new(table, space);
-    if (!choose_roles(&roles, columns, error))
-        return NULL;
     g_autoptr(Recording) recording = g_new0(Recording, 1);
-    recording->parameters = column_names(table, roles.parameters, space ? space->names : NULL);
-    recording->n_problem = roles.n_problem;
-    recording->metrics = column_names(table, roles.metrics, space ? space->metrics : NULL);
-    recording->maximize = columns->maximize || (table->maximize && !columns->response);
-    if (read_runs(&roles, recording, error))
-        recording->points = take_points(table, &roles, error);
+    recording->remarks = g_string_new(NULL);
+    table_keep_runs(table, space, recording->remarks);
+    g_auto(Roles) roles = roles_new(table, space, recording->remarks);
+    if (!has_rows(table, error) || !roles_choose(&roles, columns, error))
+        return NULL;
+    name_columns(&roles, recording);
+    g_autofree int *verdicts = take_verdicts(table, &roles);
+    if (!has_rows(table, error) || !read_runs(&roles, verdicts, recording, error) ||
+        !unify_units(&roles, recording, error))
+        return NULL;
+    read_provenance(&roles, recording);
+    recording->points = read_points(&roles, columns->new_levels, error);
     return recording->points ? g_steal_pointer(&recording) : NULL;
 }
 
 static Table *table_read(const char *path, const Space *space, GError **error)
 {
     g_autofree char *text = file_read_text(path, error);
-    return text ? table_parse(text, path, space, error) : NULL;
+    return text ? table_parse(text, file_name(path), space, error) : NULL;
 }
 
 Recording *recording_read(const char *path, const Columns *columns, const Space *space,
@@ -327,10 +328,46 @@ void recording_free(Recording *recording)
         return;
     g_strfreev(recording->parameters);
     g_strfreev(recording->metrics);
+    for (size_t i = 0; i < MOST_OBJECTIVES; i++)
+        g_free(recording->units[i]);
+    g_strfreev(recording->limits);
+    g_string_free(recording->remarks, true);
     points_free(recording->points);
     points_free(recording->values);
     g_free(recording->status);
+    points_free(recording->origins);
+    g_free(recording->origin);
+    g_free(recording->uid);
+    g_free(recording->dropped);
     g_free(recording);
+}
+
+static void append_names(GString *line, const char *title, char *const *names, size_t count)
+{
+    for (size_t i = 0; i < MIN(count, NAMES_LISTED); i++)
+        g_string_append_printf(line, "%s%s", i ? ", " : title, names[i]);
+    if (count > NAMES_LISTED)
+        g_string_append_printf(line, " and %zu more", count - NAMES_LISTED);
+}
+
+void recording_explain(const Recording *recording, const Space *space, const char *path,
+                       bool always)
+{
+    if (!always && !recording->remarks->len)
+        return;
+    g_autofree char *goal = space_describe_goal(space);
+    g_autoptr(GString) line = g_string_new(goal);
+    if (space->n_objectives == 1 && !*space->limits && recording->units[0])
+        g_string_append_printf(line, " (%s)", recording->units[0]);
+    append_names(line, "; parameters: ", space->names + space->n_problem,
+                 space->n_parameters - space->n_problem);
+    append_names(line, "; problem: ", space->names, space->n_problem);
+    append_names(line, "; other metrics: ", recording->metrics + recording->n_responses,
+                 recording->values->width - recording->n_responses);
+    notice("%s: %s", path, line->str);
+    g_auto(GStrv) remarks = g_strsplit(recording->remarks->str, "\n", -1);
+    for (char **remark = remarks; *remark && **remark; remark++)
+        notice("%s: %s", path, *remark);
 }
 
 Points *points_read(const char *path, const Space *space, GError **error)
@@ -338,14 +375,18 @@ Points *points_read(const char *path, const Space *space, GError **error)
     g_autoptr(Table) table = table_read(path, space, error);
     if (!table)
         return NULL;
-    g_auto(Roles) roles = roles_new(table, space);
+    g_autoptr(GString) remarks = g_string_new(NULL);
+    table_keep_runs(table, space, remarks);
+    g_auto(Roles) roles = roles_new(table, space, remarks);
     g_autoptr(Points) points =
-        choose_parameters_of_space(&roles, error) ? take_points(table, &roles, error) : NULL;
+        roles_of_space(&roles, error) ? read_points(&roles, false, error) : NULL;
     for (size_t row = 0; points && row < points->count; row++)
-        for (size_t p = 0; p < points->width; p++)
-            if (!parameter_check(&space->parameters[p], points_row(points, row)[p], error)) {
-                locate(table, row, error);
+        for (size_t p = 0; p < points->width; p++) {
+            g_autoptr(GError) cause = NULL;
+            if (!parameter_check(&space->parameters[p], points_row(points, row)[p], &cause)) {
+                table_fail(table, row, error, "%s", cause->message);
                 return NULL;
             }
+        }
     return g_steal_pointer(&points);
 }

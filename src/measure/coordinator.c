@@ -30,23 +30,25 @@ static bool store(Coordinator *coordinator, const NewRun *run, GError **error)
 {
     coordinator->broken =
         !begin_change(coordinator, error) || !study_add_run(coordinator->study, run, error);
-    coordinator->progress.runs[run->status] += !coordinator->broken;
+    RunStatus status = study_last_fault(coordinator->study) ? RUN_NO_RESULT : run->status;
+    coordinator->progress.runs[status] += !coordinator->broken && !run->nothing_new;
     return !coordinator->broken;
 }
 
 /* The first failure of each kind is worth a line: often it is a slip in the space file. */
 static void mention_failure(const Coordinator *coordinator, const Result *result, int64_t id)
 {
-    const Outcome *outcome = result->outcome;
-    if (outcome->status == RUN_OK || outcome->status == RUN_INVALID || !outcome->note->len ||
-        coordinator->progress.runs[outcome->status] > 1)
+    const char *fault = study_last_fault(coordinator->study);
+    const char *note = fault ? fault : result->outcome->note->str;
+    RunStatus status = fault ? RUN_NO_RESULT : result->outcome->status;
+    if (status == RUN_OK || status == RUN_INVALID || !*note ||
+        coordinator->progress.runs[status] > 1)
         return;
     g_autofree char *point =
         space_format_point(coordinator->space, result->point, coordinator->space->n_parameters);
     progress_hide();
     notice("%s at %s: %s; see 'gpudse status %s --run=%" G_GINT64_FORMAT "'",
-           run_status_name(outcome->status), point, outcome->note->str,
-           study_path(coordinator->study), id);
+           run_status_name(status), point, note, study_path(coordinator->study), id);
 }
 
 static int64_t add_result(void *data, const Result *result, GError **error)
@@ -63,10 +65,11 @@ static int64_t add_result(void *data, const Result *result, GError **error)
                   .driver = result->info->driver,
                   .note = outcome->note->str,
                   .log = outcome->log->str,
-                  .output = outcome->output->str};
+                  .output = outcome->output->str,
+                  .nothing_new = outcome->exhausted};
     if (!store(coordinator, &run, error))
         return 0;
-    if (coordinator->known && run.status == RUN_OK)
+    if (coordinator->known && run.status == RUN_OK && !study_last_fault(coordinator->study))
         points_add(coordinator->known, run.point);
     int64_t id = study_last_run(coordinator->study);
     mention_failure(coordinator, result, id);
@@ -159,7 +162,8 @@ static bool copy_runs(Coordinator *coordinator, const Points *points, GError **e
                       .metrics = points_row(runs->metrics, latest[first]),
                       .seconds = NAN,
                       .device = pool_info(coordinator->pool)->device,
-                      .note = "a copy of the point's earlier run"};
+                      .note = "a copy of the point's earlier run",
+                      .nothing_new = coordinator->space->recorded};
         if (!store(coordinator, &run, error))
             return false;
     }

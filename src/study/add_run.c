@@ -106,6 +106,7 @@ static uint64_t choose_uid(const NewRun *run)
 
 bool study_add_run(Study *study, const NewRun *run, GError **error)
 {
+    g_clear_pointer(&study->last_fault, g_free);
     if (run->nothing_new)
         return queue_settle(study, run->point, error);
     if (!study_begin(study, error) || !copies_update_points(study, error))
@@ -116,9 +117,9 @@ bool study_add_run(Study *study, const NewRun *run, GError **error)
     ssize_t point = metrics ? queue_point_row(study, run->point, NULL, wish, error) : -1;
     if (point < 0)
         return false;
-    g_autofree char *fault = NULL;
     if (run->status == RUN_OK)
-        validity_check(study->validity, run->point, metrics, &fault);
+        validity_check(study->validity, run->point, metrics, &study->last_fault);
+    const char *fault = study->last_fault;
     NewRun noted = *run;
     noted.note = fault ? fault : run->note;
     RunRow row = {.point = (size_t)point,
@@ -132,6 +133,11 @@ bool study_add_run(Study *study, const NewRun *run, GError **error)
 int64_t study_last_run(const Study *study)
 {
     return study->last_run;
+}
+
+const char *study_last_fault(const Study *study)
+{
+    return study->last_fault;
 }
 
 bool study_drop_run(Study *study, int64_t id, GError **error)

@@ -71,6 +71,7 @@ struct Study {
     Points *uids;      /* of the first so many runs, as two halves each */
     char *model_stamp; /* identifies the runs that study_runs() gave last */
     int64_t last_run;
+    char *last_fault;
     sqlite3_stmt *insert_point, *insert_run;
 };
 
@@ -137,10 +138,6 @@ bool space_contains(const Space *space, const Value *point);
 /* Make SPACE the study's space, as study_create() describes. Takes SPACE, even on failure. */
 bool study_adopt(Study *study, Space *space, GError **error);
 
-/* A copy of SPACE, which states no objective, with the expression OBJECTIVE as that. */
-Space *space_with_objective(const Space *space, const char *objective, bool maximize,
-                            GError **error);
-
 /* revisions.c */
 bool revision_load(Study *study, GError **error);
 int revision_add(Study *study, const char *fingerprint, Leeway leeway, GError **error); /* or 0 */
@@ -150,6 +147,9 @@ bool revision_merge(Study *study, int from, int into, GError **error);
 /* Note that the revision ID has had FINGERPRINT, which is NULL if only its DIGEST is known. */
 bool revision_remember(Study *study, int id, const char *digest, const char *fingerprint,
                        GError **error);
+
+/* A uid as a row of two values, by which Points can index it. */
+#define UID_ROW(uid) ((Value[]){(uint32_t)((uid) >> 32), (uint32_t)(uid)})
 
 /* runs.c: the row of Study.run_rows with UID, or -1. */
 ssize_t run_with_uid(Study *study, uint64_t uid);
@@ -173,6 +173,9 @@ void copies_drop(Study *study);
  * one that is not valid is retired anyway. */
 ssize_t queue_point_row(Study *study, const Value *point, const char *origin, PointRow wish,
                         GError **error);
+
+/* A new array: for each point that the current revision has measured, the runs still owed. */
+int *queue_owed_repeats(const Study *study);
 
 /* Ask for no more runs of POINT than it has. */
 bool queue_settle(Study *study, const Value *point, GError **error);

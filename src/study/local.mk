@@ -5,6 +5,9 @@ libcore_a_SOURCES += \
 	%D%/fingerprint_lines.h \
 	%D%/import.c \
 	%D%/import.h \
+	%D%/import_copies.c \
+	%D%/import_revisions.c \
+	%D%/importing.h \
 	%D%/internal.h \
 	%D%/location.c \
 	%D%/notes.c \

@@ -137,6 +137,15 @@ bool study_request_points(Study *study, const Points *points, const char *origin
     return queued != NULL;
 }
 
+int *queue_owed_repeats(const Study *study)
+{
+    g_autofree Tally *tallies = tally_runs(study, 0);
+    int *owed = g_new0(int, study->points->count + 1);
+    for (size_t row = 0; row < study->points->count; row++)
+        owed[row] = tallies[row].runs ? runs_wanted(study, row) - tallies[row].runs : 0;
+    return owed;
+}
+
 bool queue_settle(Study *study, const Value *point, GError **error)
 {
     if (!study_begin(study, error) || !copies_update_runs(study, error))

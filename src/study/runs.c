@@ -87,6 +87,14 @@ Runs *study_runs(Study *study, RunScope scope, GError **error)
     return select_runs(study, scope);
 }
 
+size_t study_dropped_runs(const Study *study)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < study->run_rows->len; i++)
+        count += run_row(study, i)->dropped;
+    return count;
+}
+
 RunMarks *study_run_marks(const Study *study, const Runs *runs)
 {
     RunMarks *marks = g_new(RunMarks, runs->count + 1);
@@ -119,9 +127,9 @@ ssize_t run_with_uid(Study *study, uint64_t uid)
         study->uids = points_new(2);
     while (study->uids->count < study->run_rows->len) {
         uint64_t next = run_row(study, study->uids->count)->uid;
-        points_append(study->uids, (Value[]){(uint32_t)(next >> 32), (uint32_t)next});
+        points_append(study->uids, UID_ROW(next));
     }
-    return points_find(study->uids, (Value[]){(uint32_t)(uid >> 32), (uint32_t)uid});
+    return points_find(study->uids, UID_ROW(uid));
 }
 
 bool study_has_run(Study *study, uint64_t uid, bool *has, GError **error)

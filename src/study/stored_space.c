@@ -1,4 +1,5 @@
 /* The study's space: storing it, reading it back, and exchanging it for an edited one. */
+#include "formats/recording.h"
 #include "study/internal.h"
 
 /* A space's listed rows, as indices into their distinct values: a byte each if there are at most
@@ -111,7 +112,7 @@ static bool use_space(Study *study, Space *space, const char *digest, GError **e
             error_fail(error, "%s is damaged: its space and its parameters differ", study->path));
 }
 
-bool stored_space_load(Study *study, int version G_GNUC_UNUSED, GError **error)
+bool stored_space_load(Study *study, int version, GError **error)
 {
     g_autoptr(Points) values = points_new(1);
     sqlite3_stmt *query = sql_cached(study, "SELECT value FROM listed_values ORDER BY id", error);
@@ -147,7 +148,8 @@ bool stored_space_load(Study *study, int version G_GNUC_UNUSED, GError **error)
     }
     g_autofree char *folder =
         location_follow(study, texts[2], texts[1], (const char *)sqlite3_column_text(row, 7));
-    Space *space = space_parse(texts[0], texts[1], folder, listed, error);
+    g_autofree char *text = version == 1 ? space_text_with_unit_steps(texts[0]) : NULL;
+    Space *space = space_parse(text ? text : texts[0], texts[1], folder, listed, error);
     if (!space) {
         g_prefix_error(error, "the space stored in %s: ", study->path);
         return false;
@@ -194,9 +196,15 @@ static bool store(Study *study, const Space *space, const Listing *listing, cons
 bool space_contains(const Space *space, const Value *point)
 {
     for (size_t i = 0; i < space->n_parameters; i++)
-        if (points_find(space->parameters[i].levels, &point[i]) < 0)
+        if (!parameter_contains(&space->parameters[i], point[i]))
             return false;
     return space_valid(space, point);
+}
+
+static int find_parameter(const Space *space, const char *name)
+{
+    int index = space_find(space, name);
+    return index < (int)space->n_parameters ? index : -1;
 }
 
 /* Retire the points that NEXT takes out of the space, and restore those that it brings back.
@@ -209,14 +217,14 @@ static bool retire_points(Study *study, const Space *next, GError **error)
         return false;
     g_autofree int *from = g_new(int, next->n_parameters);
     for (size_t i = 0; i < next->n_parameters; i++)
-        from[i] = space_find(space, next->names[i]);
+        from[i] = find_parameter(space, next->names[i]);
 
     g_autofree Value *point = g_new(Value, next->n_parameters);
     size_t newly_retired = 0;
     for (size_t row = 0; row < study->points->count; row++) {
         const Value *old = points_row(study->points, row);
         for (size_t i = 0; i < next->n_parameters; i++)
-            point[i] = old[from[i]];
+            point[i] = from[i] < 0 ? next->parameters[i].default_level : old[from[i]];
         bool was = point_row(study, row)->retired;
         bool retired = !space_contains(next, point) &&
                        (was || space_contains(space, old) || !space_valid(next, point));
@@ -234,46 +242,67 @@ static bool retire_points(Study *study, const Space *next, GError **error)
     return true;
 }
 
+/* Refuse a SPACE that lacks one of the study's parameters, or adds one without a default. */
+static bool check_parameters(const Study *study, const Space *space, GError **error)
+{
+    const Space *old = study->space;
+    g_autoptr(GString) names = g_string_new(NULL);
+    bool kept = true;
+    for (size_t i = 0; i < old->n_parameters; i++) {
+        g_string_append_printf(names, "%s%s", i ? ", " : "", old->names[i]);
+        kept &= find_parameter(space, old->names[i]) >= 0;
+    }
+    if (!kept)
+        return error_fail(error,
+                          "%s has the parameters %s, and %s has others; start a new study, which "
+                          "'gpudse tune --from' can guide by this one",
+                          study->path, names->str, space->file);
+    for (size_t i = 0; i < space->n_parameters; i++)
+        if (find_parameter(old, space->names[i]) < 0 && !space->parameters[i].has_default)
+            return error_fail(error,
+                              "%s has the parameters %s, and %s adds '%s'; say which value the old "
+                              "runs had, as in '%s: {levels: ..., default: %s}'",
+                              study->path, names->str, space->file, space->names[i],
+                              space->names[i], VALUE_STR(space->parameters[i].default_level));
+    return true;
+}
+
+/* The code that reads a new parameter is new too, and its default declares the old runs valid. */
+static bool add_parameters(Study *study, const Space *space, GError **error)
+{
+    for (size_t i = 0; i < space->n_parameters; i++) {
+        const Parameter *parameter = &space->parameters[i];
+        if (find_parameter(study->space, parameter->name) >= 0)
+            continue;
+        if (!schema_add_parameter(study, parameter->name, parameter->default_level, error) ||
+            !sql_exec(study, error, "UPDATE revisions SET leeway = %d WHERE current", LEEWAY_EDIT))
+            return false;
+        notice("%s has the new parameter '%s'; its points so far count as %s=%s", study->path,
+               parameter->name, parameter->name, VALUE_STR(parameter->default_level));
+    }
+    return true;
+}
+
 /* Fit the table of points to SPACE, which is about to replace the stored space. */
 static bool make_way(Study *study, const Space *space, GError **error)
 {
     int64_t points;
-    g_autofree char *columns = NULL;
-    if (!sql_integer(study, "SELECT max(id) FROM points", &points, error) ||
-        !find_columns(study, space, &columns, error))
+    if (!sql_integer(study, "SELECT max(id) FROM points", &points, error))
         return false;
-    if (!points)
-        return schema_set_parameters(study, space, error);
-    if (columns)
-        return retire_points(study, space, error);
-
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < study->space->n_parameters; i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "", study->space->names[i]);
-    return error_fail(error,
-                      "%s has the parameters %s, and %s has others; start a new study, which "
-                      "'gpudse tune --from' can guide by this one",
-                      study->path, names->str, space->file);
-}
-
-Space *space_with_objective(const Space *space, const char *objective, bool maximize,
-                            GError **error)
-{
-    g_autoptr(GString) text = g_string_new(space->text);
-    g_string_append_printf(text, "\nobjective:\n  %s: ", maximize ? "maximize" : "minimize");
-    yaml_append_text(text, objective);
-    return space_parse(text->str, space->file, space->folder, NULL, error);
+    return points ? check_parameters(study, space, error) && retire_points(study, space, error) &&
+                        add_parameters(study, space, error)
+                  : schema_set_parameters(study, space, error);
 }
 
 /* A space that only serves to sample leaves the objective to an import, and must not undo that. */
 static bool keep_objective(Study *study, Space **space, GError **error)
 {
-    if ((*space)->objective_stated || (*space)->backend)
+    if (!space_lacks_objective(*space))
         return true;
     if (!study->space->objective_stated)
         return true;
     g_autoptr(Space) given = *space;
-    *space = space_with_objective(given, study->space->objective, study->space->maximize, error);
+    *space = space_with_goal_of(given, study->space, error);
     return *space != NULL;
 }
 

@@ -121,6 +121,7 @@ void study_close(Study *study)
     g_free(study->parameter_columns);
     g_free(study->fingerprint);
     g_free(study->model_stamp);
+    g_free(study->last_fault);
     g_free(study->path);
     g_free(study);
 }

@@ -115,8 +115,9 @@ typedef struct {
  * a run_fault() is stored as no_result. */
 bool study_add_run(Study *study, const NewRun *run, GError **error);
 
-/* The id of the run that was stored last. */
+/* The id of the run that was stored last, and its run_fault() or NULL. */
 int64_t study_last_run(const Study *study);
+const char *study_last_fault(const Study *study);
 
 /* Mark a run as lost to the machine: it no longer counts, and its point is pending again. */
 bool study_drop_run(Study *study, int64_t id, GError **error);
@@ -143,6 +144,9 @@ typedef enum {
 } RunScope;
 
 Runs *study_runs(Study *study, RunScope scope, GError **error);
+
+/* How many of the runs that study_runs() left out last were set aside. */
+size_t study_dropped_runs(const Study *study);
 
 /* What Runs does not say about a run. */
 typedef struct {

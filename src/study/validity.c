@@ -26,7 +26,7 @@ Validity *validity_new(const Space *space, const char *const *names)
         (Validity){space, objective_new(space, NULL, names, NULL), count, g_new(Needed, count)};
     for (size_t i = 0; i < count; i++) {
         const char *name = space->metrics[i];
-        validity->needed[i] = (Needed){-1, metric_kind(name, NULL)};
+        validity->needed[i] = (Needed){-1, metric_kind(name, space_unit(space, name))};
         for (ssize_t column = 0; names[column]; column++)
             if (g_str_equal(names[column], name))
                 validity->needed[i].column = column;

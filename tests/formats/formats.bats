@@ -26,8 +26,8 @@ CACHE_RUNS='block_size_x,type,status,time,GB/s
 @test "a cache imports and replays, whole, interrupted or gzipped" {
     head -n -1 "$HERE/cache.json" | sed '$s/}$/,/' | gzip >open.json.gz
     for file in "$HERE/cache.json" open.json.gz; do
-        [ "$(imported "$file")" = "$CACHE_RUNS" ]
-        [ "$(replayed "$file" | sort)" = "$(sort <<<"$CACHE_RUNS")" ]
+        [ "$(imported "$file" | cut -d, -f1-5)" = "$CACHE_RUNS" ]
+        [ "$(replayed "$file" | cut -d, -f1-5 | sort)" = "$(sort <<<"$CACHE_RUNS")" ]
     done
 }
 
@@ -102,8 +102,8 @@ CACHE_RUNS='block_size_x,type,status,time,GB/s
     contains "$output" '32 of 48 combinations are valid; minimize time; cuda back end'
     run -0 gpudse space "$HERE/t1.json" --format=yaml
     contains "$output" 'grid: ["ceil(int(1000) / (int(block_size_x) * int(tile)))", "ceil(int(30) / (int(block_size_y)))", "1"]'
-    contains "$output" '{name: "out", type: "float", count: "30000", fill: "0", output: true}'
-    contains "$output" 'memory: both, count: "25", fill: random}'
+    contains "$output" '{name: "out", type: "float", count: "30000", fill: "0", output: true, restore: false}'
+    contains "$output" 'memory: both, count: "25", fill: normal}'
     contains "$output" 'type: "int32", value: "1000"}'
 }
 
@@ -117,14 +117,14 @@ CACHE_RUNS='block_size_x,type,status,time,GB/s
     sed 's/"Arguments"/"ReferenceArguments": [{"Name": "r", "TargetName": "out", "FillType": "BinaryRaw", "DataSource": "out.bin", "ValidationThreshold": 0.5}], &/' \
         "$HERE/t1.json" >t1.json
     run -0 gpudse space t1.json --format=yaml
-    contains "$output" 'output: true, expect: "out.bin"}'
+    contains "$output" 'restore: false, expect: {file: "out.bin"}}'
     contains "$output" 'verify: {tolerance: 0, absolute: "0.5"}'
 }
 
-@test "an OpenCL T1 file is sampled, and says that it cannot be measured" {
-    sed 's/"CUDA"/"OpenCL"/' "$HERE/t1.json" >t1.json
+@test "a Vulkan T1 file is sampled, and says that it cannot be measured" {
+    sed 's/"CUDA"/"Vulkan"/' "$HERE/t1.json" >t1.json
     run -0 gpudse sample study.db t1.json --design=full
-    contains "$output" 'OpenCL, not CUDA'
+    contains "$output" 'Vulkan, not CUDA or OpenCL'
     [ "$(grep -c '^[0-9]' <<<"$output")" = 32 ]
 }
 

@@ -79,7 +79,7 @@ TEST(options_choose_the_columns)
 {
     const char *text = "a,N,b,t,note,e\n1,2,3,4,fine,5\n";
     assert_reads(text, (Columns){.response = "T", .problem = "n"}, "N a b: t e|2 1 3 4");
-    assert_reads(text, (Columns){.parameters = "b, a"}, "b a: e N t|3 1 5");
+    assert_reads(text, (Columns){.parameters = "b, a", .response = "e"}, "b a: e N t|3 1 5");
     assert_reads(text, (Columns){.response = "nots"},
                  "t has no column 'nots'; did you mean 'note'?");
 }
@@ -93,10 +93,10 @@ TEST(doubtful_files_are_refused_with_the_cause)
         {"x,t\n1,12 ms\n", "t:2: '12 ms'"},
         {"x,y,t\n1,1,1\n\n1,2\n", "t:4: this row has 2 cells"},
         {"x,t\n1,0,5\n2,1,5\n", "t:2: this row has 3 cells"},
-        {"x,y,t\n1,1,1\nTotal,,1\n", "t:3: the parameter 'y' has no value"},
+        {"x,y,t\n1,1,1\n2,,1\n", "t:3: the parameter 'y' has no value"},
         {"x,t\n1,1\n\"2,1\n3,1\n", "t:3: a quote is never closed"},
         {"x,x,t\n1,2,3\n", "two columns are named 'x'"},
-        {"x,t,note\n1,2,fine\n", "'note' holds no numbers"},
+        {"x,y,kind\n1,2,fine\n", "'kind' holds no numbers"},
         {"x,status,t\n1,timeot,\n", "did you mean 'timeout'"},
         {"x t\n1 2\n", "separate columns"},
         {"1,2\n3,4\n", "no header"},
@@ -106,7 +106,7 @@ TEST(doubtful_files_are_refused_with_the_cause)
          "t:2: expected '{', but the file is cut"},
         {"{\"tune_params_keys\": [\"x\"], \"cache\": {\"1\": {\"x\": 1 2}}}",
          "expected ',' or '}'"},
-        {"{\"other\": 1}", "has no runs"},
+        {"{\"other\": 1}", "not in a layout that gpudse reads"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *got = describe(cases[i][0], (Columns){0});

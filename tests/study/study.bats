@@ -20,8 +20,9 @@ measured() {
     gpudse measure s.db
 }
 
+# The exported runs, without their identity, device and fingerprint.
 runs() {
-    gpudse export s.db "$@" | tail -n +2 | sort | tr '\n' ' '
+    gpudse export s.db "$@" | tail -n +2 | sed -E 's/,(r[0-9a-f]{16})?,("[^"]*"|[^,]*),x[0-9a-f]{12}//' | sort | tr '\n' ' '
 }
 
 @test "an import is exported as it was, and the export imports again" {
@@ -60,16 +61,18 @@ END
     gpudse import s.db runs.csv --parameters=x,n --response=time
     [ "$(gpudse status s.db | column runs)" = 2 ]
 
-    gpudse import table.db runs.csv --problem=n --parameters=x
+    gpudse import table.db runs.csv --problem=n --parameters=x --response=time
     gpudse import table.db runs.csv --problem=n --parameters=x
 }
 
-@test "importing the runs of several revisions says that they are mixed" {
+@test "importing the runs of several revisions keeps them apart" {
     measured 1..2
     measured 1..2 7
     gpudse export s.db --all >all.csv
     run -0 gpudse import all.db all.csv
-    contains "$output" 'several revisions'
+    contains "$output" '2 of them are of another revision'
+    [ "$(gpudse export all.db | column time | sort -n | xargs)" = '7 14' ]
+    [ "$(gpudse export all.db --revision=2 | column time | sort -n | xargs)" = '10 20' ]
 }
 
 @test "results measured elsewhere answer the points that were sampled" {
