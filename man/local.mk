@@ -1,5 +1,6 @@
 dist_man_MANS += \
 	%D%/gpudse-command.5 \
+	%D%/gpudse-compare.1 \
 	%D%/gpudse-cuda.5 \
 	%D%/gpudse-devices.1 \
 	%D%/gpudse-drop.1 \

@@ -1,6 +1,7 @@
 gpudse_SOURCES += \
 	%D%/cli.h \
 	%D%/commands.c \
+	%D%/compare.c \
 	%D%/devices.c \
 	%D%/drop.c \
 	%D%/export.c \

@@ -10,4 +10,6 @@ tests_kernels_driver_libcublas_la_LIBADD = tests/kernels/driver/libcuda.la
 LONG_TESTS += %D%/rehearsal.bats tests/gpu/toolkits.bats
 endif
 
+
 include tests/dbcsr/local.mk
+include tests/compare/local.mk
