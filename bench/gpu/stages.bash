@@ -16,7 +16,7 @@ check_tools() {
     for check in timers counters partitions carveout; do
         brief_step "check/$check.csv" what,seen,expected,holds gpu-bench "$check"
     done
-    brief_step check/devices.csv '' gpudse devices
+    brief_step check/devices.csv '' gpudse devices --backend=cuda
     [ -e check/faults.csv ] || rm -f check/faults.db
     # shellcheck disable=SC2016 # the inner shell expands it
     brief_step check/faults.csv '' sh -c 'gpudse sample check/faults.db "$0" --design=full >&2 &&

@@ -288,11 +288,3 @@ void focus_free(Focus *focus)
     g_ptr_array_unref(focus->notes);
     g_free(focus);
 }
-
-Points *focus_parse(const Space *space, const char *sizes, GError **error)
-{
-    g_autoptr(Focus) focus = focus_read(space, sizes, error);
-    for (guint i = 0; focus && i < focus->notes->len; i++)
-        notice("%s", (const char *)focus->notes->pdata[i]);
-    return focus ? g_steal_pointer(&focus->problems) : NULL;
-}

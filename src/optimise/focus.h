@@ -20,5 +20,3 @@ typedef struct {
 Focus *focus_read(const Space *space, const char *text, GError **error);
 void focus_free(Focus *focus);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Focus, focus_free)
-
-Points *focus_parse(const Space *space, const char *sizes, GError **error);

@@ -56,20 +56,20 @@ END
 
 @test "devices shows a GPU and why its counters cannot be read" {
     needs_counters
-    TEST_GPU_COUNTERS=forbidden run -0 --separate-stderr gpudse devices
-    same "${lines[1]}" '0,Test driver (emulated on the CPU),GH100,9.0,4,32768,64,stand-in,no,yes,0,'
+    TEST_GPU_COUNTERS=forbidden run -0 --separate-stderr gpudse devices --backend=cuda
+    same "${lines[1]}" '0,Test driver (emulated on the CPU),GH100,9.0,4,32768,64,stand-in,no,yes,0,,cuda'
     # shellcheck disable=SC2154 # run sets it
     contains "$stderr" NVreg_RestrictProfilingToAdminUsers
 }
 
 @test "a driver without green contexts measures all but gpu_sms, and one of an earlier CUDA is named" {
     mkdir old
-    LC_ALL=C sed 's/cuGreenCtxCreate/xxGreenCtxCreate/g' \
+    LC_ALL=C sed 's/cuGreenCtxCreate/xxGreenCtxCreate/g; s/cuKernelGetParamInfo/xxKernelGetParamInfo/g' \
         "$BUILD_DIR/tests/kernels/driver/.libs/libcuda.so.1" >old/libcuda.so.1
     LD_LIBRARY_PATH=$PWD/old:$LD_LIBRARY_PATH
     modes_space 'mode: [right], block: [64], gpu_sms: [4, 2]' 'verify: false'
     run -0 gpudse try space.yaml --at=gpu_sms=4
     run -1 gpudse try space.yaml --at=gpu_sms=2
     contains "$output" 'gpu_sms needs green contexts'
-    TEST_DRIVER_VERSION=11080 refused 1 'the NVIDIA driver is for CUDA 11.8, but gpudse was built with CUDA' devices
+    TEST_DRIVER_VERSION=11080 refused 1 'the NVIDIA driver is for CUDA 11.8, but gpudse was built with CUDA' devices --backend=cuda
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/cuda/gpu.h"
-#include "backends/kernel/settings.h"
+#include "backends/cuda/knobs.h"
 #include "compiler.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "backends/cuda/absent.h"
-#include "backends/kernel/settings.h"
+#include "backends/cuda/knobs.h"
 #include "backends/smm/builtin.h"
 #include "backends/smm/smm_section.h"
 

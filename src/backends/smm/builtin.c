@@ -1,6 +1,7 @@
 #include "backends/smm/builtin.h"
 
-#include "backends/kernel/settings.h"
+#include "backends/cuda/knobs.h"
+#include "backends/kernel/timing.h"
 #include "backends/smm/smm_section.h"
 
 enum { EVERY_SIZE_UP_TO = 45 };
@@ -117,4 +118,5 @@ static char **smm_table_labels(const Space *space, const char *fingerprint)
 const SectionHooks smm_hooks = {.rules = smm_rules,
                                 .builtin_names = builtin_names,
                                 .builtin = builtin_space,
-                                .table_labels = smm_table_labels};
+                                .table_labels = smm_table_labels,
+                                .unit = timing_unit};

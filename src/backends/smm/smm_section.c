@@ -1,6 +1,6 @@
 #include "backends/smm/smm_section.h"
 
-#include "backends/kernel/settings.h"
+#include "backends/cuda/knobs.h"
 
 #include <math.h>
 
@@ -13,9 +13,11 @@ static bool read_choice(const Node *section, const char *key, const char *const 
     if (!node_read_text(section, key, &text, error))
         return false;
     *choice = smm_name_index(names, text);
-    return *choice >= 0 ||
-           node_fail(*text ? node_get(section, key) : section, error,
-                     "the smm section needs '%s: %s' or '%s: %s'", key, names[0], key, names[1]);
+    if (*choice >= 0)
+        return true;
+    g_autofree char *others = g_strjoinv(", ", (char **)names + 1);
+    return node_fail(*text ? node_get(section, key) : section, error,
+                     "the smm section needs '%s: %s', or another of: %s", key, names[0], others);
 }
 
 static bool check_level(const SmmParameter *parameter, Value level, GError **error)
