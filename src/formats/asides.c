@@ -14,13 +14,18 @@ static bool has_numbers_below(const Table *table, int column)
 
 static bool take_units(Table *table)
 {
-    bool units = false;
+    bool units = false, dash = false;
+    size_t numeric = 0;
     for (int column = 0; table->names[column]; column++) {
         Value cell = table_cell(table, 0, column);
-        if (!isnan(cell))
+        if (!isnan(cell) || (table->arranged && run_status_parse(VALUE_STR(cell)) >= 0))
             return false;
-        units |= cell_is_unit(cell) && has_numbers_below(table, column);
+        if (!has_numbers_below(table, column))
+            continue;
+        units |= cell_is_unit(cell);
+        dash |= !numeric++ && (cell_is_empty(cell) || cell_matches(cell, "^[[(].*[])]$|^-$"));
     }
+    units |= dash && numeric > 1; /* the first of those is a parameter, which a run has */
     for (int column = 0; units && table->names[column]; column++) {
         Value cell = table_cell(table, 0, column);
         if (cell_is_unit(cell))
@@ -95,8 +100,27 @@ static bool has_empty_cell_before_a_number(const Table *table, size_t row)
     return false;
 }
 
+/* Whether ROW has a number that is the sum or the mean of those above it. */
+static bool sums_up(const Table *table, size_t row)
+{
+    for (int column = 1; table->names[column] && row > 1; column++) {
+        double sum = 0, count = 0, own = table_cell(table, row, column);
+        bool varies = false;
+        for (size_t above = 0; above < row; above++) {
+            double cell = table_cell(table, above, column);
+            varies |= !isnan(cell) && cell != own;
+            sum += isnan(cell) ? 0 : cell;
+            count += !isnan(cell);
+        }
+        if (varies && (fabs(own - sum) < 1e-3 * fabs(sum) ||
+                       (own != floor(own) && fabs(own * count - sum) < 1e-3 * fabs(sum))))
+            return true;
+    }
+    return false;
+}
+
 /* "Total" and "#32" in the first column, where those are unlike the other rows. */
-static void mark_by_first_cell(const Table *table, const Space *space, bool *summary, bool *comment)
+static void mark_by_first_cell(const Table *table, const Space *space, bool *gone)
 {
     g_autoptr(Points) texts = distinct_texts(table, 0);
     size_t numbers = 0;
@@ -109,42 +133,41 @@ static void mark_by_first_cell(const Table *table, const Space *space, bool *sum
         Value cell = table_cell(table, row, 0);
         if (!value_is_text(cell) || is_level(space, table->names[0], cell))
             continue;
-        summary[row] |= sums[points_find(texts, &cell)] &&
-                        (numbers > 1 || has_empty_cell_before_a_number(table, row));
+        bool *sum = &sums[points_find(texts, &cell)];
+        if (*sum && table->arranged)
+            gone[row] |=
+                cell_is_empty(table_cell(table, row, names_find(table->names, "status"))) ||
+                sums_up(table, row);
+        else if (*sum)
+            gone[row] |=
+                numbers > 1 || has_empty_cell_before_a_number(table, row) || sums_up(table, row);
+        *sum = gone[row]; /* or else it is a level */
         if (*VALUE_STR(cell) == '#') {
             Value rest = value_parse(VALUE_STR(cell) + strspn(VALUE_STR(cell), "# "));
-            comment[row] = value_is_text(rest) ? points_find(texts, &rest) >= 0 : numbers > 0;
+            gone[row] |= value_is_text(rest) ? !table->arranged && points_find(texts, &rest) >= 0
+                                             : numbers > 0;
         }
     }
 }
 
-static void remove_rows(Table *table, const bool *gone, const char *what, GString *remarks)
-{
-    size_t first = 0;
-    while (first < table->cells->count && !gone[first])
-        first++;
-    if (first == table->cells->count)
-        return;
-    guint line = g_array_index(table->lines, guint, first);
-    size_t count = table_remove_rows(table, gone);
-    g_string_append_printf(remarks, "left out %zu row%s (%s), %sline %u\n", count,
-                           count == 1 ? "" : "s", what, count == 1 ? "on " : "from ", line);
-}
-
 void table_keep_runs(Table *table, const Space *space, GString *remarks)
 {
-    size_t count = table->cells->count;
-    if (table->arranged || !count)
+    if (!table->cells->count)
         return;
-    g_autofree bool *gone = g_new0(bool, count), *comment = g_new0(bool, count);
+    g_autofree bool *gone = g_new0(bool, table->cells->count);
     gone[0] = take_units(table);
     table_remove_rows(table, gone);
     gone[0] = false;
-    for (int column = 0; table->names[column]; column++)
+    for (int column = 0; !table->arranged && table->names[column]; column++)
         if (value_is_text(table_first_cell(table, column)))
             mark_statistics(table, column, gone);
-    mark_by_first_cell(table, space, gone, comment);
-    for (size_t row = 0; row < table->cells->count; row++)
-        gone[row] |= comment[row];
-    remove_rows(table, gone, "a summary of others, or a comment", remarks);
+    mark_by_first_cell(table, space, gone);
+    const bool *first = memchr(gone, true, table->cells->count);
+    if (!first)
+        return;
+    guint line = g_array_index(table->lines, guint, first - gone);
+    size_t count = table_remove_rows(table, gone);
+    g_string_append_printf(remarks,
+                           "left out %zu row%s (a summary of others, or a comment), %s line %u\n",
+                           count, count == 1 ? "" : "s", count == 1 ? "on" : "from", line);
 }

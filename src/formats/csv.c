@@ -110,12 +110,14 @@ static Value read_cell(CsvReader *reader, const char *cell, size_t index, size_t
     }
     double number;
     bool is_number = number_parse(cell, &number);
-    if (column->verbatim &&
+    bool localised =
+        reader->layout->delimiter != ',' && g_ascii_isdigit(*cell) && strchr(cell, ',');
+    if (column->verbatim && !localised &&
         !(is_number && *cell > '0' && strspn(cell, DIGITS) == strnlen(cell, 15)))
         return expr_text(cell + (*cell == '\'' && csv_needs_guard(cell)));
     if (is_number && ((reader->point && reader->mark == '.') || !strchr(cell, '.')))
         return read_plain(column, cell, number);
-    if (reader->table->arranged && index > (size_t)reader->status && g_ascii_isalpha(*cell))
+    if (reader->table->arranged && index >= (size_t)reader->status && g_ascii_isalpha(*cell))
         return value_from_text(cell);
     return read_unusual(reader, cell, index, line);
 }
@@ -143,8 +145,7 @@ static bool is_comment(const CsvReader *reader, const CsvRecord *record, size_t 
     return cells[0][1] == ' ' && !record->quoted &&
            !(parameter &&
              points_find(parameter->levels, &(Value){value_from_text(cells[0])}) >= 0) &&
-           (reader->status < 0 || reader->table->arranged ||
-            run_status_parse(cells[reader->status]) < 0);
+           (reader->status < 0 || run_status_parse(cells[reader->status]) < 0);
 }
 
 static bool add_record(CsvReader *reader, const CsvRecord *record)
@@ -244,7 +245,7 @@ Table *table_from_csv(const char *text, const char *path, const Space *space, GE
     g_autofree ColumnSpelling *columns = g_new0(ColumnSpelling, width);
     int status = names_find(table->names, "status");
     table->arranged = names_are_exported(table->names);
-    for (int i = 0; table->arranged && layout.delimiter == ',' && i < status; i++)
+    for (int i = 0; table->arranged && i < status; i++)
         columns[i].verbatim = true;
     for (size_t p = 0; space && p < space->n_parameters; p++) {
         int column = names_find(table->names, space->names[p]);

@@ -32,10 +32,11 @@ static Value match_level(const Table *table, const Parameter *parameter, Value c
 static bool has_empty_level(const Roles *roles, int column)
 {
     const Table *table = roles->table;
-    if (roles->status > column)
+    if (table->arranged)
         return true;
     g_autoptr(Points) seen = points_new(1);
-    bool merged = !cell_is_empty(table_cell(table, 0, column)) && roles->parameters->len > 1;
+    bool merged = !cell_is_empty(table_cell(table, 0, column)) && roles->parameters->len > 1 &&
+                  roles->status < column;
     for (size_t row = 0; row < table->cells->count; row++) {
         Value cell = table_cell(table, row, column);
         if (!isnan(cell))
@@ -58,7 +59,7 @@ static Value empty_level(const Roles *roles, size_t p, bool new_levels)
         return roles->space->parameters[p].default_level;
     if ((parameter && !new_levels) || !has_empty_level(roles, column))
         return NAN;
-    if (!roles->table->arranged)
+    if (roles->provenance[PROVENANCE_FINGERPRINT] < 0)
         g_string_append_printf(roles->remarks, "an empty '%s' is a level of its own\n",
                                roles->table->names[column]);
     return empty;
@@ -99,6 +100,13 @@ static Points *read_points(const Roles *roles, bool new_levels, GError **error)
     return g_steal_pointer(&points);
 }
 
+static bool has_digit(const char *text)
+{
+    while (*text && !g_unichar_isdigit(g_utf8_get_char(text)))
+        text = g_utf8_next_char(text);
+    return *text != '\0';
+}
+
 /* A word in place of a number, such as "nan", "FAILED" or "#DIV/0!", is no value. Any other text
  * with digits in it was meant as one. */
 static bool check_text(const Table *table, size_t row, int column, bool is_response, GError **error)
@@ -107,7 +115,7 @@ static bool check_text(const Table *table, size_t row, int column, bool is_respo
     double number;
     if (!table->mark && csv_number(text, '.', &number))
         return table_fail(table, row, error, DOUBTFUL_COMMA);
-    return !is_response || !strpbrk(text, "0123456789") || *text == '#' ||
+    return !is_response || !has_digit(text) || *text == '#' ||
            table_fail(table, row, error, "'%.100s' in the column '%s' is not a number%s", text,
                       table->names[column], strchr(text, ',') ? " with a decimal point" : "");
 }
@@ -154,7 +162,7 @@ static bool read_runs(const Roles *roles, const int *verdicts, Recording *record
     int response = column_at(roles->metrics, 0);
     recording->values = points_new(roles->metrics->len);
     recording->status = g_new(RunStatus, table->cells->count);
-    bool worded = false;
+    bool expected = false, found = false;
     Value values[MOST_COLUMNS];
     for (size_t row = 0; row < table->cells->count; row++) {
         for (size_t m = 0; m < roles->metrics->len; m++) {
@@ -163,20 +171,35 @@ static bool read_runs(const Roles *roles, const int *verdicts, Recording *record
             values[m] = value_is_text(cell) ? table_number(table, cell) : cell;
             bool counts = m < roles->n_responses && verdicts[row] <= RUN_OK;
             if (isnan(values[m]) && value_is_text(cell) &&
+                !(m < roles->n_responses && table_number_with_unit(table, cell, &values[m])) &&
                 !check_text(table, row, column, counts, error))
                 return false;
         }
         points_append(recording->values, values);
         bool empty = cell_is_empty(table_cell(table, row, response));
-        worded |= !empty && isnan(values[0]);
+        expected |= empty ? verdicts[row] == RUN_OK : verdicts[row] <= RUN_OK;
+        found |= !isnan(values[0]);
+        /* An exported run may be from before the response was measured. */
+        bool earlier =
+            empty && verdicts[row] == RUN_OK && roles->provenance[PROVENANCE_RUN_ID] >= 0;
         recording->status[row] = verdicts[row] > RUN_OK                   ? (RunStatus)verdicts[row]
-                                 : !isnan(values[0])                      ? RUN_OK
+                                 : !isnan(values[0]) || earlier           ? RUN_OK
                                  : empty && verdicts[row] == VERDICT_NONE ? RUN_INVALID
                                                                           : RUN_NO_RESULT;
     }
-    return !worded || table_has_number(table, response) ||
+    return !expected || found ||
            error_fail(error, "%s: the response '%s' holds no numbers; name another with --response",
                       table->path, table->names[response]);
+}
+
+/* The unit of time that NAME ends in, as "time_ms" does; or NULL. */
+static const char *unit_in_name(const char *name)
+{
+    g_autofree char *words = name_words(name);
+    const char *last = strrchr(words, ' ');
+    return last && metric_kind(name, NULL) == METRIC_TIME && time_unit_nanoseconds(last + 1)
+               ? time_unit_symbol(last + 1)
+               : NULL;
 }
 
 /* Bring the metric M to one unit: the space's, or else that of its first row. */
@@ -184,16 +207,23 @@ static bool unify_unit(const Roles *roles, size_t m, Recording *recording, GErro
 {
     const Table *table = roles->table;
     int column = column_at(roles->metrics, m), by_row = roles_unit_column(roles, column);
-    const char *name = recording->metrics[m];
-    const char *unit = roles->space ? space_unit(roles->space, name) : NULL, *last = NULL;
-    double from = 1, to = 1;
-    for (size_t row = 0; (by_row >= 0 || table->units[column]) && row < table->cells->count;
-         row++) {
+    const char *name = recording->metrics[m], *last = NULL;
+    const char *unit = (roles->space ? space_unit(roles->space, name) : NULL) ?: unit_in_name(name);
+    const char *usual = table->units[column] ?: unit_in_name(table->names[column]);
+    double from = 1, to = 1, number;
+    ssize_t bare = -1, suffixed = -1;
+    for (size_t row = 0; row < table->cells->count; row++) {
         double *value = points_row(recording->values, row) + m;
-        Value cell = by_row < 0 ? NAN : table_cell(table, row, by_row);
-        const char *own = value_is_text(cell) ? VALUE_STR(cell) : table->units[column];
-        if (!own || isnan(*value) || metric_marks_failure(METRIC_UNKNOWN, *value))
+        if (isnan(*value) || *value == 0 || metric_marks_failure(METRIC_UNKNOWN, *value))
             continue;
+        Value cell = table_cell(table, row, column),
+              beside = by_row < 0 ? NAN : table_cell(table, row, by_row);
+        const char *own = value_is_text(cell) ? table_number_with_unit(table, cell, &number) : NULL;
+        suffixed = own ? (ssize_t)row : suffixed;
+        if (!own && !(own = value_is_text(beside) ? VALUE_STR(beside) : usual)) {
+            bare = *value > 0 ? (ssize_t)row : bare;
+            continue;
+        }
         unit = unit ? unit : own;
         if (own != last) {
             bool same = g_str_equal(own, unit);
@@ -207,7 +237,10 @@ static bool unify_unit(const Roles *roles, size_t m, Recording *recording, GErro
                               unit);
         *value = from > to ? *value * (from / to) : *value / (to / from);
     }
-    if (m < recording->n_responses && unit)
+    if (bare >= 0 && suffixed >= 0)
+        return table_fail(table, bare, error, "'%s' has no unit here, but has one in other rows",
+                          name);
+    if (m < recording->n_responses && last && !unit_in_name(name))
         recording->units[m] = g_strdup(time_unit_symbol(unit));
     return true;
 }
@@ -217,7 +250,7 @@ static bool unify_units(const Roles *roles, Recording *recording, GError **error
     bool any = false;
     for (int column = 0; roles->table->names[column]; column++)
         any |= roles->of[column] == ROLE_UNIT || roles->table->units[column];
-    for (size_t m = 0; any && m < roles->metrics->len; m++)
+    for (size_t m = 0; m < (any ? roles->metrics->len : roles->n_responses); m++)
         if (!unify_unit(roles, m, recording, error))
             return false;
     return true;

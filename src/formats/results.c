@@ -206,7 +206,7 @@ static RunStatus read_invalidity(JsonCursor *cursor)
 {
     Value word = read_metric(cursor);
     for (int status = 0; status < RUN_STATUS_COUNT; status++)
-        if (g_str_equal(VALUE_STR(word), t4_invalidity(status)))
+        if (g_ascii_strcasecmp(VALUE_STR(word), t4_invalidity(status)) == 0)
             return status;
     cursor->fault =
         "an invalidity of correct, constraints, compile, runtime, timeout or correctness";

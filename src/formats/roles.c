@@ -225,6 +225,14 @@ static int first_parameter(const Roles *roles)
     return column;
 }
 
+static bool has_fractions(const Table *table, int column)
+{
+    for (size_t row = 0; row < table->cells->count; row++)
+        if (fmod(table_cell(table, row, column), 1) > 0)
+            return true;
+    return false;
+}
+
 /* The last column, unless it is only a limit or a spread, or another has as good a claim. */
 static bool guess_response(Roles *roles, GError **error)
 {
@@ -242,7 +250,8 @@ static bool guess_response(Roles *roles, GError **error)
         bool measured = (column != first || !kind) &&
                         (looks_measured(table, column) ||
                          (roles->of[last] && metric_is_positive(kind_of(table, column)))) &&
-                        (column != first || last - first > 1);
+                        (column != first || last - first > 1 ||
+                         (has_fractions(table, column) && !has_fractions(table, last)));
         beside &= measured;
         if (measured && (beside || !kind) && kind_of(table, column) != METRIC_SPREAD &&
             !table_column_is(table, column, "iterations")) {
@@ -272,7 +281,7 @@ static bool guess_response(Roles *roles, GError **error)
 static char **read_goal(const Roles *roles)
 {
     int column = roles->provenance[PROVENANCE_GOAL];
-    Value goal = column < 0 || roles->status < 0 ? NAN : table_first_cell(roles->table, column);
+    Value goal = column < 0 ? NAN : table_first_cell(roles->table, column);
     return g_strsplit(value_is_text(goal) ? VALUE_STR(goal) : "", "; ", -1);
 }
 
@@ -323,7 +332,7 @@ static bool take_metrics_of_space(Roles *roles, GError **error)
             return error_usage(error,
                                "--response=%s does not fit the study, whose objective is %s; "
                                "import into a new study",
-                               name, objective_name(space));
+                               name, space->objective);
     }
     roles->n_responses = 0;
     for (char **metric = space->metrics; *metric; metric++) {
@@ -366,7 +375,9 @@ static bool choose_directions(Roles *roles, const Columns *columns, char *const 
     for (size_t i = 0; i < roles->n_responses; i++) {
         int column = column_at(roles->metrics, i);
         MetricKind kind = kind_of(table, column);
-        size_t place = (size_t)(column - roles->status - 1);
+        size_t place = roles->status >= 0                  ? (size_t)(column - roles->status - 1)
+                       : several || (*stated && stated[1]) ? SIZE_MAX
+                                                           : 0;
         bool *maximize = &roles->maximize[i];
         if (position(listed, column) >= 0 || columns->minimize)
             *maximize = position(listed, column) >= 0;
@@ -437,13 +448,6 @@ static void remark_on_bookkeeping(const Roles *roles)
                                names->str);
 }
 
-static bool names_device(const Table *table, int column)
-{
-    Value first = table_first_cell(table, column);
-    return table_column_is(table, column, "(device|gpu)( name| model)?") && value_is_text(first) &&
-           !cell_matches(first, "^(cuda|gpu|hip)?[: ]?\\d+$") && value_truth(first) < 0;
-}
-
 static void assign_the_rest(Roles *roles)
 {
     for (int column = 0; roles->table->names[column]; column++) {
@@ -451,7 +455,8 @@ static void assign_the_rest(Roles *roles)
             continue;
         if (table_has_number(roles->table, column)) {
             assign(roles, column, ROLE_METRIC);
-        } else if (roles->provenance[PROVENANCE_DEVICE] < 0 && names_device(roles->table, column)) {
+        } else if (roles->provenance[PROVENANCE_DEVICE] < 0 &&
+                   column_names_device(roles->table, column)) {
             roles->provenance[PROVENANCE_DEVICE] = column;
             roles->of[column] = ROLE_PROVENANCE;
         }
@@ -465,7 +470,7 @@ static void find_trailing_device(Roles *roles)
     while (column > 0 && roles->of[column] > ROLE_METRIC)
         column--;
     if (is_free(roles, column) && roles->provenance[PROVENANCE_DEVICE] < 0 &&
-        names_device(roles->table, column)) {
+        column_names_device(roles->table, column)) {
         roles->provenance[PROVENANCE_DEVICE] = column;
         roles->of[column] = ROLE_PROVENANCE;
     }

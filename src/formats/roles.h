@@ -55,6 +55,9 @@ int roles_unit_column(const Roles *roles, int column);
 /* Among the columns that have no role yet, find those that are neither parameter nor metric. */
 bool roles_find_side_columns(Roles *roles, GError **error);
 
+/* Whether COLUMN holds models of device, such as "NVIDIA A100". */
+bool column_names_device(const Table *table, int column);
+
 /* Whether COLUMN counts the rows, from 0 or 1. */
 bool column_counts_rows(const Table *table, int column);
 

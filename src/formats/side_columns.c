@@ -67,7 +67,8 @@ static bool is_clock(const Table *table, int column)
         return !table->names[column + 1] || column_is_varied(table, column) ||
                (named && distinct_share(table, column) == 0 &&
                 !table_column_is(table, column, "date"));
-    return named && is_unix_time(table, column);
+    return (named && is_unix_time(table, column)) ||
+           (table_column_is(table, column, "date") && column_is_varied(table, column));
 }
 
 static bool is_bookkeeping(const Table *table, int column)
@@ -126,9 +127,9 @@ static bool fits_provenance(const Roles *roles, int column, ProvenanceColumn whi
     case PROVENANCE_RUN_ID:
         return uid_parse(first) || (cell_is_empty(first) && after_status);
     case PROVENANCE_DEVICE:
-        return after_status && value_is_text(first);
+        return after_status && (cell_is_empty(first) || column_names_device(roles->table, column));
     case PROVENANCE_FINGERPRINT:
-        return after_status && isnan(first);
+        return cell_matches(first, "^x[0-9a-f]{12}$") || (after_status && isnan(first));
     case PROVENANCE_DROPPED:
         return after_status && value_truth(first) >= 0;
     default:
@@ -138,17 +139,31 @@ static bool fits_provenance(const Roles *roles, int column, ProvenanceColumn whi
 
 static void find_provenance(Roles *roles)
 {
-    for (int which = 0; which < PROVENANCE_COUNT; which++) {
-        g_autofree char *own = g_strconcat(PROVENANCE_PREFIX, provenance_names[which], NULL);
-        int column = names_find(roles->table->names, own);
-        if (column < 0) {
-            column = names_find(roles->table->names, provenance_names[which]);
-            if (column < 0 || roles->of[column] || !fits_provenance(roles, column, which))
-                continue;
-        }
-        roles->provenance[which] = column;
-        roles->of[column] = ROLE_PROVENANCE;
+    const Table *table = roles->table;
+    for (int column = 0; table->names[column]; column++) {
+        g_autofree char *name = g_strdelimit(name_words(table->names[column]), " ", '_');
+        bool own = g_str_has_prefix(name, PROVENANCE_PREFIX);
+        for (int which = 0; which < PROVENANCE_COUNT && !roles->of[column]; which++)
+            if (g_str_equal(name + (own ? strlen(PROVENANCE_PREFIX) : 0),
+                            provenance_names[which]) &&
+                (own || (roles->provenance[which] < 0 && fits_provenance(roles, column, which))))
+                roles->provenance[which] = column;
     }
+    for (int which = 0; which < PROVENANCE_COUNT; which++) {
+        int column = roles->provenance[which];
+        if (column < 0)
+            continue;
+        roles->of[column] = ROLE_PROVENANCE;
+        if (column <= roles->status + 1)
+            roles->status = -1; /* its columns are no longer in export's order */
+    }
+}
+
+bool column_names_device(const Table *table, int column)
+{
+    Value first = table_first_cell(table, column);
+    return table_column_is(table, column, "(device|gpu)( name| model)?") && value_is_text(first) &&
+           !cell_matches(first, "^(cuda|gpu|hip)?[: ]?\\d+$") && value_truth(first) < 0;
 }
 
 /* The column "status", if it has only gpudse's words and a column after it. */
@@ -172,7 +187,8 @@ bool roles_find_side_columns(Roles *roles, GError **error)
     roles->status = find_status(table);
     find_provenance(roles);
     for (int column = 0; table->names[column]; column++) {
-        bool taken_as_it_is = table->arranged && column != roles->status;
+        bool taken_as_it_is =
+            table->arranged && g_ascii_strcasecmp(table->names[column], "status") != 0;
         if (roles->of[column] ||
             (roles->space && space_find(roles->space, table->names[column]) >= 0))
             continue;

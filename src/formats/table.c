@@ -73,6 +73,18 @@ double table_number(const Table *table, Value cell)
     return !doubtful && csv_number(text, table->mark ? table->mark : '.', &number) ? number : NAN;
 }
 
+const char *table_number_with_unit(const Table *table, Value cell, double *number)
+{
+    const char *text = value_is_text(cell) ? VALUE_STR(cell) : "";
+    size_t length = strspn(text, "+-0123456789.,eE");
+    const char *unit = text + length + strspn(text + length, " ");
+    g_autofree char *digits = g_strndup(text, length);
+    if (!length || (!table->mark && strchr(digits, ',')) || !cell_is_unit(value_from_text(unit)) ||
+        !csv_number(digits, table->mark == ',' ? ',' : '.', number))
+        return NULL;
+    return g_intern_string(unit);
+}
+
 bool table_has_number(const Table *table, int column)
 {
     Value above = NAN;
@@ -153,9 +165,10 @@ int names_find(char *const *names, const char *name)
 
 bool names_are_exported(char *const *names)
 {
-    int status = names_find(names, "status");
-    return status > 0 && (names_find(names + status, "fingerprint") > 1 ||
-                          names_find(names + status, "gpudse_fingerprint") > 1);
+    int status = names_find(names, "status"), last = names_find(names, "gpudse_fingerprint");
+    last = last < 0 ? names_find(names, "fingerprint") : last;
+    return status > 0 && last > status + 3 && names_find(names + status, "goal") != 1 &&
+           strcasestr(names[last - 1], "device");
 }
 
 Table *table_parse(const char *text, const char *path, const Space *space, GError **error)

@@ -44,6 +44,9 @@ static inline bool cell_is_empty(Value cell)
 /* CELL as a number, even if it was kept as a label; NaN if it is none. */
 double table_number(const Table *table, Value cell);
 
+/* If CELL is like "2.5 ms", set *NUMBER and return the unit, which is never freed; or NULL. */
+const char *table_number_with_unit(const Table *table, Value cell, double *number);
+
 bool table_has_number(const Table *table, int column);
 
 /* The first cell of COLUMN that is not empty, or NaN. */

@@ -107,8 +107,10 @@ static uint64_t choose_uid(const NewRun *run)
 bool study_add_run(Study *study, const NewRun *run, GError **error)
 {
     g_clear_pointer(&study->last_fault, g_free);
-    if (run->nothing_new)
+    if (run->nothing_new) {
+        study->last_run = -1;
         return queue_settle(study, run->point, error);
+    }
     if (!study_begin(study, error) || !copies_update_points(study, error))
         return false;
     g_autofree double *metrics = arrange_metrics(study, run, error);

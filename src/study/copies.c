@@ -156,7 +156,7 @@ bool copies_update_runs(Study *study, GError **error)
     g_autoptr(sqlite3_stmt) query =
         sql_prepare(study, error,
                     "SELECT id, point, revision, status, seconds, uid, import, dropped%s FROM runs "
-                    "WHERE id > %lld AND status <> 'lost' ORDER BY id",
+                    "WHERE id > %lld AND status IS NOT 'lost' ORDER BY id",
                     columns->str, last);
     if (!query)
         return false;

@@ -30,7 +30,7 @@ static bool check_options(const Study *study, const Columns *columns, GError **e
     if (!fits || (columns->maximize && !some[true]) || (columns->minimize && !some[false]))
         return error_usage(error, "--%s does not fit %s, which %s %s",
                            columns->maximize ? "maximize" : "minimize", study->path,
-                           space->maximize ? "maximises" : "minimises", objective_name(space));
+                           space->maximize ? "maximises" : "minimises", space->objective);
     for (char **limit = columns->limits; limit && *limit; limit++)
         if (!g_strv_contains((const char *const *)space->limits, *limit))
             return error_usage(error,
@@ -126,7 +126,7 @@ static bool add_row(const Import *import, size_t index, int number, const double
         return false;
     row.point = (size_t)found;
     g_autofree char *fault = NULL;
-    if (row.status == RUN_OK)
+    if (row.status == RUN_OK && (!row.uid || validity_complete(study->validity, metrics)))
         validity_check(study->validity, point, metrics, &fault);
     row.status = fault ? RUN_NO_RESULT : row.status;
     Value device = points_row(recording->origins, recording->origin[index])[ORIGIN_DEVICE];

@@ -43,17 +43,20 @@ static Origin read_origin(const Recording *recording, size_t index, bool is_main
     return origin;
 }
 
+static bool find_digest(Study *study, const char *digest, int *id, GError **error)
+{
+    g_autoptr(sqlite3_stmt) query =
+        sql_prepare(study, error, "SELECT revision FROM fingerprints WHERE digest = %Q", digest);
+    *id = query && sql_next(query) ? sqlite3_column_int(query, 0) : 0;
+    return query && sql_end(study, query, error);
+}
+
 /* The revision that has had ORIGIN's digest, or that holds a run of the origin INDEX; or 0. */
 static bool find_known(Import *import, const Origin *origin, size_t index, int *id, GError **error)
 {
     Study *study = import->study;
     const Recording *recording = import->recording;
-    g_autoptr(sqlite3_stmt) query = sql_prepare(
-        study, error, "SELECT revision FROM fingerprints WHERE digest = %Q", origin->digest);
-    if (!query)
-        return false;
-    *id = sql_next(query) ? sqlite3_column_int(query, 0) : 0;
-    if (!sql_end(study, query, error) || !copies_update_runs(study, error))
+    if (!find_digest(study, origin->digest, id, error) || !copies_update_runs(study, error))
         return false;
     for (size_t row = 0; !*id && study->run_rows->len && row < recording->points->count; row++) {
         bool named = recording->uid[row] && recording->origin[row] == index;
@@ -113,12 +116,27 @@ static int keep_together(Study *study, int found, GError **error)
                : 0;
 }
 
+/* A digest is of the device too, so it does not hold for rows that name another. */
+static bool check_device(Study *study, Origin *origin, int *id, GError **error)
+{
+    g_autofree char *fingerprint = *id ? study_fingerprint_of(study, *id) : NULL;
+    g_autofree char *device = fingerprint ? fingerprint_device(fingerprint) : NULL;
+    g_autofree char *digest = fingerprint ? fingerprint_digest(fingerprint) : NULL;
+    if (devices_alike(device, origin->device) || g_strcmp0(digest, origin->digest) != 0)
+        return true;
+    g_autofree char *both = g_strjoin("\n", origin->device, origin->digest, NULL);
+    g_free(origin->digest);
+    origin->digest = fingerprint_digest(both);
+    return find_digest(study, origin->digest, id, error);
+}
+
 static int find_revision(Import *import, size_t index, bool is_main, GError **error)
 {
     Study *study = import->study;
     g_auto(Origin) origin = read_origin(import->recording, index, is_main);
     int id = 0;
     if (!find_known(import, &origin, index, &id, error) ||
+        !check_device(study, &origin, &id, error) ||
         (!id && !find_alike(study, &origin, &id, error)))
         return 0;
     if (study->keep_runs)

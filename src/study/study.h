@@ -115,7 +115,8 @@ typedef struct {
  * a run_fault() is stored as no_result. */
 bool study_add_run(Study *study, const NewRun *run, GError **error);
 
-/* The id of the run that was stored last, and its run_fault() or NULL. */
+/* The id of the run that was stored last, or -1 if it was nothing new; and its run_fault() or NULL.
+ */
 int64_t study_last_run(const Study *study);
 const char *study_last_fault(const Study *study);
 

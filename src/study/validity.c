@@ -24,9 +24,12 @@ Validity *validity_new(const Space *space, const char *const *names)
     size_t count = g_strv_length(space->metrics);
     *validity =
         (Validity){space, objective_new(space, NULL, names, NULL), count, g_new(Needed, count)};
+    bool is_signed = false; /* the space says that its metrics may be zero or negative */
+    node_read_bool(space->settings, "signed", &is_signed, NULL);
     for (size_t i = 0; i < count; i++) {
         const char *name = space->metrics[i];
-        validity->needed[i] = (Needed){-1, metric_kind(name, space_unit(space, name))};
+        validity->needed[i] =
+            (Needed){-1, is_signed ? METRIC_UNKNOWN : metric_kind(name, space_unit(space, name))};
         for (ssize_t column = 0; names[column]; column++)
             if (g_str_equal(names[column], name))
                 validity->needed[i].column = column;

@@ -35,3 +35,20 @@ load helpers
     gpudse sample study.db space.yaml --design=full
     refused 1 "does not say how to measure" measure study.db
 }
+
+@test "a row that is read again is no repeat" {
+    printf 'x,time\n1,5\n2,6\n2,6.5\n' >table.csv
+    for _ in 1 2 3; do
+        gpudse sample study.db table.csv --at=x=1 --at=x=2
+        gpudse measure study.db
+    done
+    [ "$(results time)" = "1:5 2:6 2:6.5" ]
+    [ "$(gpudse status study.db | column pending)" = 0 ]
+}
+
+@test "a row that the file now disowns starts a revision" {
+    printf 'x,time,valid\n1,5,yes\n2,6,yes\n' >table.csv
+    gpudse tune study.db table.csv
+    sed -i 2s/yes/no/ table.csv
+    [ "$(gpudse tune study.db | column x)" = 2 ]
+}

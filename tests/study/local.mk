@@ -1,2 +1,2 @@
-TESTS += %D%/study.bats
-EXTRA_DIST += %D%/study.bats %D%/version-1.sql
+TESTS += %D%/study.bats %D%/imports.bats %D%/life.bats
+EXTRA_DIST += %D%/study.bats %D%/imports.bats %D%/life.bats %D%/version-1

@@ -176,9 +176,3 @@ END
     gpudse import ":memory:" runs.csv
     [ "$(sqlite3 ./:memory: 'SELECT "order", x, "y""); DROP TABLE runs; --" FROM results')" = "a'b|1|2.0" ]
 }
-
-@test "a study of schema version 1 opens whole" {
-    sqlite3 s.db <"$SOURCE_DIR/tests/study/version-1.sql"
-    [ "$(runs --all)" = "$(sed -n 's/^-- runs: //p' "$SOURCE_DIR/tests/study/version-1.sql") " ]
-    [ "$(gpudse predict s.db | column layout | tr '\n' ' ')" = 'row column ' ]
-}
