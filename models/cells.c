@@ -99,9 +99,9 @@ static size_t find(const Cells *cells, const double *row)
     return cut->cell;
 }
 
-Groups cells_group(const Cells *cells, const double *x, size_t count)
+CellRows cells_group(const Cells *cells, const double *x, size_t count)
 {
-    Groups groups = {cells->count, g_new0(size_t, cells->count + 2), g_new(size_t, count)};
+    CellRows groups = {cells->count, g_new0(size_t, cells->count + 2), g_new(size_t, count)};
     for (size_t i = 0; i < count; i++)
         groups.first[find(cells, x + i * cells->width) + 2]++;
     for (size_t c = 0; c < cells->count; c++)
@@ -111,7 +111,7 @@ Groups cells_group(const Cells *cells, const double *x, size_t count)
     return groups;
 }
 
-void groups_clear(Groups *groups)
+void cell_rows_clear(CellRows *groups)
 {
     g_free(groups->first);
     g_free(groups->rows);

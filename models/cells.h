@@ -8,10 +8,10 @@ typedef struct {
     size_t count;
     size_t *first; /* count + 1: cell c holds rows[first[c]] up to rows[first[c + 1]] */
     size_t *rows;  /* ascending within a cell */
-} Groups;
+} CellRows;
 
-void groups_clear(Groups *groups);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Groups, groups_clear)
+void cell_rows_clear(CellRows *groups);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CellRows, cell_rows_clear)
 
 typedef struct Cells Cells;
 
@@ -22,4 +22,4 @@ Cells *cells_new(const double *x, size_t count, size_t width, const double *weig
 void cells_free(Cells *cells);
 
 /* The rows of any matrix X of that width, by the cell that they lie in. */
-Groups cells_group(const Cells *cells, const double *x, size_t count);
+CellRows cells_group(const Cells *cells, const double *x, size_t count);

@@ -23,7 +23,7 @@ struct Member {
     size_t n_hyper;
     double *hyper; /* those of the whole space, then each cell's */
     Cells *cells;
-    Groups rows;    /* of the sample */
+    CellRows rows;  /* of the sample */
     Gp **processes; /* of each cell, built when first needed */
 };
 
@@ -53,7 +53,7 @@ static void fit_rows(const Member *member, Gp *gp, const size_t *rows, size_t co
     gp_fit(gp, x, y, count, evaluations);
 }
 
-static size_t group_size(const Groups *groups, size_t cell)
+static size_t group_size(const CellRows *groups, size_t cell)
 {
     return groups->first[cell + 1] - groups->first[cell];
 }
@@ -203,7 +203,7 @@ void member_free(Member *member)
     for (size_t c = 0; c < member->rows.count; c++)
         gp_free(member->processes[c]);
     g_free(member->processes);
-    groups_clear(&member->rows);
+    cell_rows_clear(&member->rows);
     cells_free(member->cells);
     g_free(member->hyper);
     bottleneck_free(member->base);
@@ -253,7 +253,7 @@ Member *member_load(const Sample *sample, size_t index, size_t count, StateReade
 void member_predict(const Member *member, const double *x, size_t count, double reach,
                     Estimate *out)
 {
-    g_auto(Groups) groups = cells_group(member->cells, x, count);
+    g_auto(CellRows) groups = cells_group(member->cells, x, count);
     for (size_t c = 0; c < groups.count; c++) {
         const size_t *rows = groups.rows + groups.first[c], n = group_size(&groups, c);
         if (n == 0)
@@ -276,7 +276,7 @@ void member_predict(const Member *member, const double *x, size_t count, double 
 void member_draw(const Member *member, const double *x, size_t count, size_t draws, uint64_t seed,
                  double widening, double *out)
 {
-    g_auto(Groups) groups = cells_group(member->cells, x, count);
+    g_auto(CellRows) groups = cells_group(member->cells, x, count);
     for (size_t c = 0; c < groups.count; c++) {
         const size_t *rows = groups.rows + groups.first[c], n = group_size(&groups, c);
         if (n == 0)
@@ -299,7 +299,7 @@ void member_draw(const Member *member, const double *x, size_t count, size_t dra
 void member_add_covariance(const Member *member, const double *x, size_t count, double *out,
                            double *noise)
 {
-    g_auto(Groups) groups = cells_group(member->cells, x, count);
+    g_auto(CellRows) groups = cells_group(member->cells, x, count);
     for (size_t c = 0; c < groups.count; c++) {
         const size_t *rows = groups.rows + groups.first[c], n = group_size(&groups, c);
         if (n == 0)

@@ -5,6 +5,7 @@
 #include "optimise/table/contenders.h"
 
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 enum {
@@ -63,9 +64,12 @@ static Runs *translate_prior(const SearchContext *context)
     return runs;
 }
 
-/* COUNT of PROBLEMS in random order, or all if they are fewer. NULL stands for the space's. */
-static Points *draw_problems(const Space *space, const Points *problems, size_t count, gsl_rng *rng)
+/* COUNT of PROBLEMS in random order, or all if they are fewer. NULL stands for the space's. The
+ * order is weighted sampling without replacement, by exponential keys. */
+static Points *draw_problems(const SearchContext *context, const Points *problems, size_t count,
+                             gsl_rng *rng)
 {
+    const Space *space = context->space;
     Points *drawn = points_new(space->n_problem);
     if (!problems) {
         g_autoptr(Points) points = space_draw(space, NULL, count, NULL, rng);
@@ -74,13 +78,12 @@ static Points *draw_problems(const Space *space, const Points *problems, size_t 
         return drawn;
     }
     g_autofree size_t *order = g_new(size_t, problems->count);
+    g_autofree double *keys = g_new(double, problems->count);
     for (size_t i = 0; i < problems->count; i++)
-        order[i] = i;
-    for (size_t i = 0; i < MIN(count, problems->count); i++) {
-        size_t other = i + gsl_rng_uniform_int(rng, problems->count - i);
-        points_append(drawn, points_row(problems, order[other]));
-        order[other] = order[i];
-    }
+        keys[i] = gsl_ran_exponential(rng, 1) / search_weight(context, points_row(problems, i));
+    gsl_sort_index(order, keys, 1, problems->count);
+    for (size_t i = 0; i < MIN(count, problems->count); i++)
+        points_append(drawn, points_row(problems, order[i]));
     return drawn;
 }
 
@@ -97,7 +100,7 @@ static void add_random(const SearchContext *context, const Points *problems, siz
     for (size_t i = 0; i < chosen->count; i++)
         points_append(used, points_row(chosen, i));
 
-    g_autoptr(Points) order = draw_problems(space, problems, problems ? SIZE_MAX : count, rng);
+    g_autoptr(Points) order = draw_problems(context, problems, problems ? SIZE_MAX : count, rng);
     /* Each problem in focus is owed a run, if the budget has one for it. */
     size_t owed = context->focus ? context->budget / MAX(order->count, 1) : SIZE_MAX;
     size_t each = MAX(CLAMP(owed, 1, START_EACH), (count - chosen->count) / MAX(order->count, 1));
@@ -154,7 +157,7 @@ static Points *propose_jointly(const State *state, const SearchContext *context,
         /* Problems that the budget cannot all reach are measured for what they teach the model,
          * and then a fresh sample serves as well as all of them. */
         bool all = problems && problems->count <= context->budget;
-        g_autoptr(Points) pool = draw_problems(space, problems, all ? SIZE_MAX : 2 * count, rng);
+        g_autoptr(Points) pool = draw_problems(context, problems, all ? SIZE_MAX : 2 * count, rng);
         add_contenders(state, context, observations, pool, count, chosen);
     } else if (start > taken) {
         count = MAX(count, MIN(start, context->budget) - taken);

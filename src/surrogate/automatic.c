@@ -7,18 +7,28 @@
 #include "surrogate/training_set.h"
 
 #include <gsl/gsl_math.h>
+#include <gsl/gsl_sort_double.h>
 
 enum {
     CHUNK_INPUTS = 1 << 20, /* are encoded at a time */
     QUICK_MEMBERS = 4,
+    FEWEST_IN_TAILS = 8, /* rows; a problem with fewer takes the tails of all */
     DIGEST_BYTES = 32
 };
 #define NORMAL_95 1.96
+
+/* The least and the greatest of some responses, and where a tenth lie beyond. */
+typedef struct {
+    double least, low, high, greatest;
+} Tails;
 
 typedef struct {
     TrainingSet *set;
     Encoding *encoding;
     Ensemble *ensemble;
+    int sign;
+    size_t n_tails;
+    Tails tails[MANY_PROBLEMS]; /* of each of a few problems, and then of all */
 } Automatic;
 
 /* What ties a saved FIT to the sample, and shows it to be whole. */
@@ -56,6 +66,20 @@ static GBytes *saved_fit(const Sample *sample, GBytes *state)
                : NULL;
 }
 
+/* Those of PROBLEM; of all if it has too few rows. */
+static Tails tails_of(const TrainingSet *set, size_t problem)
+{
+    g_autofree double *y = g_new(double, set->count);
+    size_t n = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (set->problem[i] == problem)
+            y[n++] = set->y[i];
+    if (n < FEWEST_IN_TAILS)
+        memcpy(y, set->y, (n = set->count) * sizeof *y);
+    gsl_sort(y, 1, n);
+    return (Tails){y[0], y[n / 10], y[n - 1 - n / 10], y[n - 1]};
+}
+
 static void *fit(const TrainingData *data, GError **error G_GNUC_UNUSED)
 {
     Automatic *automatic = g_new(Automatic, 1);
@@ -66,6 +90,10 @@ static void *fit(const TrainingData *data, GError **error G_GNUC_UNUSED)
     g_autoptr(GBytes) saved = saved_fit(&set->sample, data->spec->state);
     size_t members = MIN(ensemble_size(set->count), data->spec->quick ? QUICK_MEMBERS : SIZE_MAX);
     automatic->ensemble = ensemble_fit(&set->sample, members, saved);
+    automatic->sign = data->sign;
+    automatic->n_tails = set->problems->count < MANY_PROBLEMS ? set->problems->count : 0;
+    for (size_t p = 0; p <= automatic->n_tails; p++)
+        automatic->tails[p] = tails_of(set, p < automatic->n_tails ? p : SIZE_MAX);
     return automatic;
 }
 
@@ -96,27 +124,49 @@ static Estimate *estimate(const Automatic *automatic, const Points *points, bool
     return estimates;
 }
 
+/* How far CENTRE has gone from INNER to OUTER, from 0 to 1; OUTER is the lesser. */
+static double into_tail(double centre, double inner, double outer)
+{
+    return centre <= outer ? 1 : centre >= inner ? 0 : (inner - centre) / (inner - outer);
+}
+
+/* Widen a MARGIN around a CENTRE that rivals the best run. Such a point is asked about because it
+ * came out best of many, and so has more than its share of error: the winner's curse. Beyond every
+ * run the response is extrapolated too. It depends on the point alone, so as to be the same in a
+ * table and anywhere else. */
+static double allow_for_selection(const Automatic *automatic, const Tails *tails, double centre,
+                                  double margin)
+{
+    double rival =
+        fmax(automatic->sign >= 0 ? into_tail(centre, tails->low, tails->least) : 0,
+             automatic->sign <= 0 ? into_tail(-centre, -tails->high, -tails->greatest) : 0);
+    double beyond = fmax(0, fmax(tails->least - centre, centre - tails->greatest));
+    return hypot(margin * (1 + (SELECTION_WIDENING - 1) * rival), RECORD_ERROR * beyond);
+}
+
 static void predict(const void *model, const Points *points, Prediction *out)
 {
     const Automatic *automatic = model;
+    const TrainingSet *set = automatic->set;
     g_autofree Estimate *estimates = estimate(automatic, points, true);
-    double repeat = NORMAL_95 * sqrt(automatic->set->repeat);
-    double most = automatic->set->scale.shift == 0
-                      ? fmin(MOST_LEAN, LEAN_PER_ROW * automatic->set->sample.count)
-                      : 0;
+    double repeat = NORMAL_95 * sqrt(set->repeat);
+    double most = set->scale.shift == 0 ? fmin(MOST_LEAN, LEAN_PER_ROW * set->count) : 0;
     for (size_t i = 0; i < points->count; i++) {
         double centre = estimates[i].centre, below = hypot(centre - estimates[i].lower, repeat);
         double above = hypot(estimates[i].upper - centre, repeat);
         /* A log-normal's expected percentage error is least one variance below its median. Real
          * errors have heavier tails, so the interval overstates that variance about twice. */
         double lean = fmin(gsl_pow_2(below / NORMAL_95) / 2, most);
-        out[i] = (Prediction){transform_value(&automatic->set->scale, centre - lean),
-                              transform_value(&automatic->set->scale, centre - below),
-                              transform_value(&automatic->set->scale, centre + above)};
+        size_t problem = points_find(set->problems, points_row(points, i));
+        const Tails *tails = &automatic->tails[MIN(problem, automatic->n_tails)];
         /* One problem says nothing of how far others differ. */
-        const Points *problems = automatic->set->problems;
-        if (problems->count == 1 && points_find(problems, points_row(points, i)) < 0)
-            out[i].lower = out[i].upper = NAN;
+        if (set->problems->count == 1 && problem != 0)
+            below = above = NAN;
+        below = allow_for_selection(automatic, tails, centre, below);
+        above = allow_for_selection(automatic, tails, centre, above);
+        out[i] = (Prediction){transform_value(&set->scale, centre - lean),
+                              transform_value(&set->scale, centre - below),
+                              transform_value(&set->scale, centre + above)};
     }
 }
 
@@ -157,7 +207,10 @@ static void append_factor(GString *name, const Encoding *encoding, const Input *
 {
     char *const *names = encoding->space->names;
     const char *variable = names[input->variable];
-    if (input->role == INPUT_POWER_OF_TWO)
+    if (input->word)
+        g_string_append_printf(name, input->is_place ? "place of %s in %s" : "%s in %s",
+                               input->word, variable);
+    else if (input->role == INPUT_POWER_OF_TWO)
         g_string_append_printf(name, "%s is a power of two", variable);
     else if (input->role == INPUT_ALIGNMENT)
         g_string_append_printf(name, "power of two in %s", variable);
@@ -212,7 +265,7 @@ static void add_terms(const void *model, GArray *terms)
     for (size_t b = 0; b < hinges->len; b++) {
         const Hinge *hinge = &g_array_index(hinges, Hinge, b);
         const Input *first = &encoding->inputs[hinge->term.inputs[0]];
-        if (hinge->term.size == 1 && encoding->levels[first->variable]->count == 2)
+        if (hinge->term.size == 1 && first->choice && !first->is_place)
             continue; /* a plain main effect */
         Discovery discovery = describe(encoding, hinge);
         g_array_append_val(terms, discovery);

@@ -19,14 +19,21 @@ typedef struct {
     double shift;     /* a size is log(value + shift), or the value itself if this is NaN */
     double low, span; /* what maps it to 0..1 */
     size_t tile[2];   /* a padding's tile is this variable, or the product of two different ones */
+    bool choice;      /* it stands for a text, a part of one, or a number with two levels */
+    /* A part of a text is a size too: whether it has this word or, in an order, the word's place.
+     */
+    char *word;
+    bool is_place;
+    double *by_level;
 } Input;
 
 typedef struct {
     const Space *space;
     size_t width; /* may be 0 */
     Input *inputs;
-    GpInput *priors; /* for gp_new(), one per input; the owner may change them */
-    Points **levels; /* of each variable; for derived ones, those seen in a sample of the space */
+    GpInput *priors;  /* for gp_new(), one per input; the owner may change them */
+    bool conditional; /* some parameter is */
+    Points **levels;  /* of each variable; for derived ones, those seen in a sample of the space */
 } Encoding;
 
 /* SPACE must outlive the encoding. */
@@ -36,13 +43,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoding, encoding_free)
 
 void encoding_add(Encoding *encoding, Input input, GpInput prior);
 
-/* Whether INPUT stands for a text or for a number with two levels, and so for no size. */
-bool input_is_choice(const Encoding *encoding, const Input *input);
+static inline bool input_is_choice(const Encoding *encoding G_GNUC_UNUSED, const Input *input)
+{
+    return input->choice;
+}
 
-/* INPUT, which is no category, at a point with these VARIABLES. It is finite. */
+/* INPUT, which is a number's, at a point with these VARIABLES. It is finite. */
 double input_value(const Input *input, const Value *variables);
 
-/* Fill OUT with the finite inputs of POINT, whose values need not be levels. Thread-safe. */
+/* Fill OUT with the finite inputs of POINT, whose values need not be levels. A parameter that does
+ * not apply has inputs that are like none of its levels, whatever its value. Thread-safe. */
 void encoding_point(const Encoding *encoding, const Value *point, double *out);
 
 /* A new matrix with a row of inputs for each of POINTS. Free with g_free(). Thread-safe. */

@@ -14,10 +14,10 @@ static Classifier *fit(const Encoding *encoding, const double *x, const bool *wo
     g_autofree GpInput *inputs = g_new(GpInput, encoding->width + 1);
     for (size_t j = 0; j < encoding->width; j++) {
         const Input *input = &encoding->inputs[j];
-        inputs[j] = (GpInput){encoding->priors[j].kind,
-                              input_is_choice(encoding, input) ? CHOICE_LENGTH
-                              : input->role == INPUT_SIZE      ? FEASIBILITY_SIZE_LENGTH
-                                                               : FEASIBILITY_LEVEL_LENGTH};
+        inputs[j] = (GpInput){encoding->priors[j].kind, input->choice ? CHOICE_LENGTH
+                                                        : input->role == INPUT_SIZE
+                                                            ? FEASIBILITY_SIZE_LENGTH
+                                                            : FEASIBILITY_LEVEL_LENGTH};
     }
     return classifier_fit(inputs, encoding->width, x, worked, count);
 }

@@ -24,7 +24,8 @@ typedef struct {
 static inline float column_value(const Column *column, const double *row)
 {
     double value = row[column->input];
-    return column->low > column->high ? (float)value : column->low <= value && value <= column->high;
+    return column->low > column->high ? (float)value
+                                      : column->low <= value && value <= column->high;
 }
 
 /* Add COLUMN unless it is the same in every one of the ROWS of X. */
@@ -57,12 +58,13 @@ GArray *network_columns(const Encoding *encoding, const Value *const *points, si
         const Input *input = &encoding->inputs[j];
         size_t v = input->variable, levels = encoding->levels[v]->count;
         bool one_hot = v >= space->n_problem && v < space->n_parameters && levels <= MOST_LEVELS;
-        if (input->role == INPUT_LEVEL && (one_hot || input_is_choice(encoding, input))) {
+        if (input->role == INPUT_LEVEL && (one_hot || input->choice)) {
             for (size_t level = 0; level < MIN(levels, MOST_TEXTS); level++)
                 add_column(columns, (Column){j, level, level, 0, 0}, encoding, x, rows);
         } else if (input->role == INPUT_ALIGNMENT && v < space->n_parameters && !one_hot) {
             for (int twos = 1; twos <= MOST_TWOS; twos++)
-                add_column(columns, (Column){j, (twos - 0.5 - input->low) / input->span, INFINITY, 0, 0},
+                add_column(columns,
+                           (Column){j, (twos - 0.5 - input->low) / input->span, INFINITY, 0, 0},
                            encoding, x, rows);
         } else if (input->role == INPUT_SIZE || input->role == INPUT_PADDING) {
             add_column(columns, (Column){j, 1, 0, 0, 0}, encoding, x, rows);

@@ -91,7 +91,7 @@ void paddings_add(Encoding *encoding, const Value *const *points, const size_t *
     if (!tried)
         return;
     for (const Input *input = encoding->inputs; input < encoding->inputs + encoding->width; input++)
-        if (input->role == INPUT_SIZE && input->variable < space->n_parameters &&
+        if (input->role == INPUT_SIZE && !input->word && input->variable < space->n_parameters &&
             inputs->len < tried + MOST_TILES + MOST_SIZES)
             g_array_append_vals(inputs, input, 1);
     g_autoptr(Points) table = within_groups(space, inputs, points, group, y, count);

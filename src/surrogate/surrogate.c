@@ -2,6 +2,7 @@
  * their predictions: `cycles / core_mhz` needs a model of the cycles alone. */
 #include "surrogate/surrogate.h"
 
+#include "dataset/ranking.h"
 #include "surrogate/formula.h"
 #include "surrogate/model.h"
 
@@ -21,7 +22,9 @@ struct Surrogate {
     Expr *expr;      /* over those names and then the variables; NULL if a model has the response */
     double widening; /* of an interval, because the models' errors are correlated */
     size_t n_runs;
-    double *held_out;
+    double *held_out; /* of an expression */
+    double *drift;    /* what the machine added to each run, on its scale; NULL if nothing */
+    ResponseTransform drift_scale;
 };
 
 /* The standard deviation of the logarithms of the finite VALUES; NaN unless all are positive. */
@@ -191,6 +194,19 @@ static double *values_to_fit(const Space *space, const Runs *runs, const char *r
     return NULL;
 }
 
+/* Take the machine's drift out of the objective's VALUES, as a ranking does. */
+static void remove_drift(Surrogate *surrogate, const Runs *runs, double *values)
+{
+    g_autoptr(Ranking) ranking = ranking_new(surrogate->space, runs);
+    if (!ranking->drift.shift || ranking->drift.size == 0)
+        return;
+    surrogate->drift = g_memdup2(ranking->drift.shift, runs->count * sizeof(double));
+    surrogate->drift_scale = ranking->scale;
+    for (size_t i = 0; i < runs->count; i++)
+        values[i] = transform_value(&ranking->scale,
+                                    ranking_cost(ranking, values[i]) - surrogate->drift[i]);
+}
+
 Surrogate *surrogate_fit(const Space *space, const Runs *runs, const ModelSpec *spec,
                          GError **error)
 {
@@ -216,8 +232,10 @@ Surrogate *surrogate_fit(const Space *space, const Runs *runs, const ModelSpec *
         .models = g_ptr_array_new_with_free_func(type->free),
         .scales = g_array_new(false, false, sizeof(ResponseTransform)),
         .n_runs = runs->count};
+    if (!response && !spec->values && type->fit != model_formula.fit)
+        remove_drift(surrogate, runs, values);
     response = response ? response : space->objective;
-    if (type->per_metric && runs->names && !spec->values)
+    if (type->per_metric && runs->names && !spec->values && !surrogate->drift)
         split_response(surrogate, runs, response, values);
     if (!surrogate->expr)
         g_ptr_array_add(surrogate->names, g_strdup(response));
@@ -240,6 +258,7 @@ void surrogate_free(Surrogate *surrogate)
     g_array_unref(surrogate->scales);
     expr_free(surrogate->expr);
     g_free(surrogate->held_out);
+    g_free(surrogate->drift);
     g_free(surrogate->spec.model);
     g_free(surrogate->spec.formula);
     g_free(surrogate->spec.response);
@@ -372,8 +391,13 @@ double *surrogate_covariance(const Surrogate *surrogate, const Points *points, d
 
 double *surrogate_held_out(const Surrogate *surrogate)
 {
-    return surrogate->expr ? g_memdup2(surrogate->held_out, surrogate->n_runs * sizeof(double))
-                           : surrogate->type->held_out(surrogate->models->pdata[0]);
+    if (surrogate->expr)
+        return g_memdup2(surrogate->held_out, surrogate->n_runs * sizeof(double));
+    double *values = surrogate->type->held_out(surrogate->models->pdata[0]);
+    const ResponseTransform *scale = &surrogate->drift_scale;
+    for (size_t i = 0; surrogate->drift && i < surrogate->n_runs; i++)
+        values[i] = transform_value(scale, transform_cost(scale, values[i]) + surrogate->drift[i]);
+    return values;
 }
 
 const ModelSpec *surrogate_spec(const Surrogate *surrogate)

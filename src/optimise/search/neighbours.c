@@ -1,5 +1,7 @@
 #include "optimise/search/neighbours.h"
 
+#include <math.h>
+
 enum {
     ALL_LEVELS = 32,   /* a parameter with more is tried at some of them */
     RANDOM_LEVELS = 4, /* beside those at doubling distances from the point and from the first */
@@ -13,12 +15,17 @@ typedef struct {
     const Points *taken;
     gsl_rng *rng;
     Points *out;
-    Value *point; /* changed and changed back */
-    size_t valid; /* neighbours seen, whether new or not */
+    Value *point;     /* changed and changed back */
+    size_t valid;     /* neighbours seen, whether new or not */
+    bool conditional; /* so that a change may switch another parameter off */
 } Walk;
 
-static bool offer(Walk *walk, const Value *point)
+static bool offer(Walk *walk, const Value *changed)
 {
+    Value point[walk->space->n_parameters];
+    memcpy(point, changed, sizeof point);
+    if (walk->conditional)
+        space_settle(walk->space, point);
     if (!space_valid(walk->space, point))
         return false;
     walk->valid++;
@@ -47,6 +54,36 @@ static void try_level(Walk *walk, size_t parameter, size_t level)
     point[parameter] = was;
 }
 
+/* Every order that one swap makes. */
+static void try_swaps(Walk *walk, size_t parameter)
+{
+    g_auto(GStrv) items = g_strsplit(VALUE_STR(walk->point[parameter]), " ", -1);
+    for (char **a = items; *a; a++)
+        for (char **b = a + 1; *b; b++) {
+            char *first = *a, *second = *b;
+            *a = second;
+            *b = first;
+            g_autofree char *order = g_strjoinv(" ", items);
+            *a = first;
+            *b = second;
+            ssize_t level = points_find(walk->space->parameters[parameter].levels,
+                                        &(Value){value_from_text(order)});
+            if (level >= 0)
+                try_level(walk, parameter, (size_t)level);
+        }
+}
+
+/* The level that is VALUE, or else the nearest. */
+static size_t nearest_level(const Points *levels, Value value)
+{
+    ssize_t row = points_find(levels, &value);
+    size_t nearest = 0;
+    for (size_t i = 1; row < 0 && i < levels->count; i++)
+        if (fabs(levels->values[i] - value) < fabs(levels->values[nearest] - value))
+            nearest = i;
+    return row < 0 ? nearest : (size_t)row;
+}
+
 static void vary(Walk *walk, size_t parameter)
 {
     const Points *levels = walk->space->parameters[parameter].levels;
@@ -55,9 +92,11 @@ static void vary(Walk *walk, size_t parameter)
             try_level(walk, parameter, level);
         return;
     }
-    ssize_t row = points_find(levels, &walk->point[parameter]);
-    size_t at = row < 0 ? 0 : (size_t)row;
-    for (size_t step = 1; step < levels->count; step *= 2) {
+    bool order = walk->space->parameters[parameter].n_items;
+    if (order)
+        try_swaps(walk, parameter);
+    size_t at = nearest_level(levels, walk->point[parameter]);
+    for (size_t step = 1; !order && step < levels->count; step *= 2) {
         try_level(walk, parameter, step / 2 + gsl_rng_uniform_int(walk->rng, (step + 1) / 2));
         if (step <= at)
             try_level(walk, parameter, at - step);
@@ -91,9 +130,12 @@ void neighbours_add(const Space *space, const Value *point, const Points *taken,
                     Points *out)
 {
     g_autofree Value *copy = g_memdup2(point, space->n_parameters * sizeof *point);
-    Walk walk = {space, taken, rng, out, copy, 0};
+    Walk walk = {space, taken, rng, out, copy, 0, false};
+    for (size_t p = 0; p < space->n_parameters; p++)
+        walk.conditional |= space->parameters[p].conditional;
     for (size_t p = space->n_problem; p < space->n_parameters; p++)
-        vary(&walk, p);
+        if (space_applies(space, point, p))
+            vary(&walk, p);
     bool recorded = space->listed && space->listed->width == space->n_parameters;
     if (recorded && walk.valid < (space->n_parameters - space->n_problem) / 2)
         scan_recording(&walk);

@@ -146,12 +146,12 @@ void contenders_choose(const SearchContext *context, const Ranker *ranker, const
         size_t made = MIN(each, points->count);
         Offer *mine = offers + p * each;
         make_offers(points, draws, leads ? cost_of(ranker, leader->median) : INFINITY, made, mine);
-        if (!own && context->focus)
+        if (!own && context->focus && !context->weights)
             mine->gain = INFINITY;
         else if (!leads)
             share_first_gain(mine, made);
         for (size_t n = 0; n < made; n++)
-            mine[n].gain = weigh(mine[n].gain, space_weight(context->space, problem));
+            mine[n].gain = weigh(mine[n].gain, search_weight(context, problem));
     }
 
     for (size_t i = 0; i < problems->count * each; i++)
