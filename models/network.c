@@ -51,24 +51,24 @@ VECTORISED static void multiply(const float *a, size_t row_step, size_t inner_st
     }
 }
 
-VECTORISED static void activate(Layer *restrict layers, const float *restrict bias)
+VECTORISED static void activate(Layer *restrict layers, size_t rows, const float *restrict bias)
 {
-    for (size_t r = 0; r < BATCH; r++)
+    for (size_t r = 0; r < rows; r++)
         for (size_t u = 0; u < UNITS; u++) {
             float sum = layers[r][u] + bias[u];
             layers[r][u] = sum > 0 ? sum : 0;
         }
 }
 
-/* X is BATCH rows, STRIDE apart. */
-VECTORISED static void forward(Layer *weights, const float *x, size_t width, size_t stride,
-                               Pass *pass)
+/* X is ROWS, which are whole tiles, STRIDE apart. */
+VECTORISED static void forward(Layer *weights, const float *x, size_t rows, size_t width,
+                               size_t stride, Pass *pass)
 {
-    multiply(x, stride, 1, BATCH, width, weights[INPUTS], *pass->first);
-    activate(pass->first, weights[BIAS_1]);
-    multiply(*pass->first, UNITS, 1, BATCH, UNITS, weights[HIDDEN], *pass->second);
-    activate(pass->second, weights[BIAS_2]);
-    for (size_t r = 0; r < BATCH; r++) {
+    multiply(x, stride, 1, rows, width, weights[INPUTS], *pass->first);
+    activate(pass->first, rows, weights[BIAS_1]);
+    multiply(*pass->first, UNITS, 1, rows, UNITS, weights[HIDDEN], *pass->second);
+    activate(pass->second, rows, weights[BIAS_2]);
+    for (size_t r = 0; r < rows; r++) {
         float sum = 0;
 #pragma omp simd reduction(+ : sum)
         for (size_t u = 0; u < UNITS; u++)
@@ -260,7 +260,7 @@ static Layer *train(const Network *network, const NetworkData *data, size_t memb
         }
         Pass pass;
         float slope[BATCH];
-        forward(weights, x, data->width, stride, &pass);
+        forward(weights, x, BATCH, data->width, stride, &pass);
         loss_slope(data, network->centre, rows, pass.out, slope);
         backward(weights, x, stride, &pass, slope, gradient);
         double done = (step + 0.5) / steps, rate = 0.01 * MIN(20 * done, 1 - done);
@@ -298,7 +298,8 @@ void network_predict(const Network *network, const float *x, size_t rows, double
         memcpy(batch, x + first * width, count * width * sizeof *x);
         for (size_t m = 0; m < NETWORK_MEMBERS; m++) {
             Pass pass;
-            forward(network->weights[m], batch, width, width, &pass);
+            forward(network->weights[m], batch, (count + TILE - 1) / TILE * TILE, width, width,
+                    &pass);
             for (size_t r = 0; r < count; r++)
                 out[(first + r) * NETWORK_MEMBERS + m] = network->centre + pass.out[r];
         }

@@ -57,10 +57,10 @@
 #define EXTRAPOLATION_ERROR 0.5
 
 /* An interval grows by up to this factor as the prediction goes from the best tenth of the runs to
- * the best, and allows for this share of its distance beyond them all. A grid search for 95%
- * coverage of the predicted best, on random samples of the kernels and of six made-up functions. */
+ * the best, and allows for this multiple of its distance beyond them all. A grid search for 95%
+ * coverage of the predicted best, on random samples of 14 recordings and ten made-up functions. */
 #define SELECTION_WIDENING 1.8
-#define RECORD_ERROR 0.75
+#define RECORD_ERROR 1.4
 
 /* How far a prediction may lean below the median, in the logarithm: less where the rows are few. */
 #define MOST_LEAN 0.15

@@ -137,3 +137,13 @@ shapes() {
     gpudse sample empty.db space.yaml --design=full >/dev/null
     refused 1 "no successful run" predict empty.db
 }
+
+@test "a predicted row has the figures that its point has alone" {
+    shapes --top=2 | awk -F, 'NR == 1 || $5 == "predicted"' >rows.csv
+    [ "$(wc -l <rows.csv)" -gt 40 ]
+    shapes --points=rows.csv >alone.csv
+    for name in predicted lower upper; do
+        paste <(column $name <rows.csv) <(column $name <alone.csv) |
+            awk '($1 / $2 - 1) ^ 2 > 1e-12 { exit 1 }'
+    done
+}
