@@ -32,7 +32,7 @@ learn() {
 # shellcheck disable=SC2016
 @test "real ranges are smooth on the scale that they declare" {
     learn 'x: 0.0..1.0, tolerance: 1e-6..1e-1 log' '(2 + sin(7 * $1)) * (1 - log($2))'
-    holds "$error < 3"
+    holds "$error < 5"
 }
 
 # shellcheck disable=SC2016

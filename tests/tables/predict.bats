@@ -89,7 +89,7 @@ shapes() {
 
 @test "negative responses are ranked, in both directions" {
     printf '%s\n' x,gain 1,-4 2,0 3,2 4,-1 >runs.csv
-    gpudse import low.db runs.csv
+    gpudse import low.db runs.csv --minimize
     gpudse import high.db runs.csv --maximize
     [ "$(gpudse predict low.db | cut -d, -f1-3 | tail -n 1)" = 1,measured,-4 ]
     [ "$(gpudse predict high.db | cut -d, -f1-3 | tail -n 1)" = 3,measured,2 ]
