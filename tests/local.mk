@@ -28,3 +28,4 @@ include %D%/kernels/local.mk
 include %D%/report/local.mk
 include %D%/docs/local.mk
 include %D%/campaign/local.mk
+include %D%/answers/local.mk

@@ -7,6 +7,8 @@ gpudse_SOURCES += \
 	%D%/export.c \
 	%D%/fit.c \
 	%D%/import.c \
+	%D%/listing.c \
+	%D%/listing.h \
 	%D%/main.c \
 	%D%/measure.c \
 	%D%/open.c \

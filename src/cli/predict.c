@@ -1,11 +1,11 @@
-#include "cli/cli.h"
-#include "optimise/table/table.h"
-#include "space/section.h"
+#include "base/metric.h"
+#include "cli/listing.h"
 
 enum { MOST_TOP = 1000000 };
 
 static struct {
-    char *top, *at, *points;
+    char *top, *at, *points, *response;
+    gboolean maximize, minimize;
 } given;
 
 static const GOptionEntry options[] = {
@@ -14,6 +14,10 @@ static const GOptionEntry options[] = {
      "NAME=VALUE,..."},
     {"points", 0, 0, G_OPTION_ARG_FILENAME, &given.points, "predict each row of a CSV file",
      "FILE"},
+    {"response", 0, 0, G_OPTION_ARG_FILENAME, &given.response,
+     "a metric or an expression, in place of the objective", "EXPR"},
+    {"maximize", 0, 0, G_OPTION_ARG_NONE, &given.maximize, "more of that response is better", NULL},
+    {"minimize", 0, 0, G_OPTION_ARG_NONE, &given.minimize, "less of it is better", NULL},
     {0},
 };
 
@@ -33,44 +37,16 @@ static bool predict_points(const Invocation *invocation, Study *study, const Poi
     if (given.top || invocation->own_format)
         return error_usage(error, "%s applies to a table, not to whole points",
                            given.top ? "--top" : "--format=c");
-    g_autoptr(Runs) runs = study_runs(study, RUNS_CURRENT, error);
-    g_autoptr(Surrogate) surrogate =
-        runs ? surrogate_of_study(study, runs, invocation->seed, error) : NULL;
-    if (!surrogate)
-        return false;
     report_invalid(study_space(study), points);
-    g_autofree Prediction *predictions = g_new(Prediction, points->count);
-    surrogate_predict(surrogate, points, predictions);
-
-    Printer *printer = cli_point_printer(invocation, study_space(study));
-    printer_column(printer, "predicted");
-    printer_column(printer, "lower");
-    printer_column(printer, "upper");
-    for (size_t i = 0; i < points->count; i++) {
-        printer_values(printer, points_row(points, i), points->width);
-        printer_number(printer, predictions[i].predicted);
-        printer_number(printer, predictions[i].lower);
-        printer_number(printer, predictions[i].upper);
-    }
-    printer_finish(printer);
-    return true;
+    return listing_of_points(invocation, study, points, error);
 }
 
 static bool predict_table(const Invocation *invocation, Study *study, TableQuery query,
                           GError **error)
 {
     query.seed = invocation->seed;
-    if (!cli_count("--top", given.top, 1, MOST_TOP, &query.top, error))
-        return false;
-    if (!invocation->own_format)
-        return table_print_study(study, &query, invocation->format, error);
-    g_autoptr(ParameterTable) table = table_of_study(study, &query, error);
-    if (!table)
-        return false;
-    table_print_notes(table);
-    g_auto(GStrv) labels = section_table_labels(study_space(study), study_fingerprint(study));
-    table_print_c(table, study_space(study), labels, stdout);
-    return true;
+    return cli_count("--top", given.top, 1, MOST_TOP, &query.top, error) &&
+           listing_of_table(invocation, study, &query, error);
 }
 
 /* The problems that have the NAMED values of POINT, and any of the space's for the rest. */
@@ -130,12 +106,42 @@ static bool predict_at(const Invocation *invocation, Study *study, GError **erro
     return predict_points(invocation, study, points, error);
 }
 
+static bool select_response(Study *study, GError **error)
+{
+    if (given.maximize && given.minimize)
+        return error_usage(error, "give --maximize or --minimize, not both");
+    if (!given.response)
+        return !(given.maximize || given.minimize) ||
+               error_usage(error, "--maximize and --minimize go with --response");
+    const Space *space = study_space(study);
+    g_autoptr(Runs) runs = study_runs(study, RUNS_CURRENT, error);
+    g_autofree double *known = runs ? runs_response(runs, space, given.response, error) : NULL;
+    if (!known)
+        return false;
+    bool stated = given.maximize || given.minimize || given.points, maximize = given.maximize;
+    for (size_t j = 0; j < space->n_objectives && !stated; j++)
+        if ((stated = g_str_equal(space->objectives[j].text, given.response)))
+            maximize = space->objectives[j].maximize;
+    bool plain = runs_find_metric(runs, given.response) >= 0;
+    MetricKind kind = metric_kind(given.response, space_unit(space, given.response));
+    if (!stated && (kind == METRIC_SCORE || (!plain && metric_is_gain(kind))))
+        return error_usage(error, "is more of '%s' better, or less? Give --maximize or --minimize",
+                           given.response);
+    if (!stated) {
+        maximize = metric_is_gain(kind);
+        notice("the best has the %s %s; %s turns that round", maximize ? "most" : "least",
+               given.response, maximize ? "--minimize" : "--maximize");
+    }
+    g_autofree char *text = plain ? expr_quote(given.response) : g_strdup(given.response);
+    return study_select_objective(study, (Criterion){text, maximize}, error);
+}
+
 static bool run(const Invocation *invocation, GError **error)
 {
     if (given.at && given.points)
         return error_usage(error, "give --at or --points, not both");
-    g_autoptr(Study) study = study_open(invocation->arguments[0], STUDY_READ, error);
-    if (!study)
+    g_autoptr(Study) study = cli_read_study(invocation, invocation->arguments[0], error);
+    if (!study || !select_response(study, error))
         return false;
     if (given.at)
         return predict_at(invocation, study, error);
@@ -151,7 +157,7 @@ const Command command_predict = {
     .summary = "Print the best point for each problem, or predict given points.",
     .example = "gpudse predict --at=m=23,n=23,k=23 --top=5 study.db",
     .options = options,
-    .takes = TAKES_FORMAT | TAKES_SEED,
+    .takes = TAKES_FORMAT | TAKES_SEED | TAKES_REVISION,
     .own_format = "c",
     .run = run,
 };

@@ -1,8 +1,7 @@
-#include "cli/cli.h"
+#include "cli/listing.h"
 
 #include "base/error.h"
 #include "optimise/focus.h"
-#include "optimise/table/table.h"
 #include "optimise/tune.h"
 
 #include <math.h>
@@ -103,8 +102,7 @@ static bool run_tune(const Invocation *invocation, GError **error)
         options.weights = focus->weights;
     }
     TableQuery query = {.after_search = true, .seed = invocation->seed};
-    return tune_study(study, &options, error) &&
-           table_print_study(study, &query, invocation->format, error);
+    return tune_study(study, &options, error) && listing_of_table(invocation, study, &query, error);
 }
 
 const Command command_tune = {

@@ -18,5 +18,7 @@ libcore_a_SOURCES += \
 	%D%/strategy_table.c \
 	%D%/strategy_two_tier.c \
 	%D%/strategy_two_tier.h \
+	%D%/study_model.c \
+	%D%/study_model.h \
 	%D%/tune.c \
 	%D%/tune.h

@@ -145,11 +145,15 @@ static bool read_section(Criteria *criteria, const Node *map, GError **error)
     static const char *const keys[] = {"minimize", "maximize", "subject_to", "aggregate", NULL};
     Space *space = criteria->space;
     const Node *where = map ?: node_get(space->internals->root, "parameters");
-    if (map && (!node_check_keys(map, keys, error) || !read_objectives(criteria, map, error)))
+    const Criterion *aim = &space->internals->aim;
+    if (aim->text
+            ? !add_objective(criteria, aim->text, aim->maximize, where, error)
+            : map && (!node_check_keys(map, keys, error) || !read_objectives(criteria, map, error)))
         return false;
     if (map && !space->n_objectives)
         return node_fail(map, error, "the objective needs 'minimize' or 'maximize'");
-    if (!map && !add_objective(criteria, usual_objective(space), false, where, error))
+    if (!space->n_objectives &&
+        !add_objective(criteria, usual_objective(space), false, where, error))
         return false;
     if (!read_limits(criteria, node_get(map, "subject_to"), error))
         return false;

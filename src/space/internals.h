@@ -38,6 +38,7 @@ typedef struct {
 struct SpaceInternals {
     Node *root;
     SectionHooks hooks;
+    Criterion aim; /* if it has a text, it stands for the objectives that the file has */
     SpaceRules *rules;
     Expr *conditions[MOST_VARIABLES];              /* of the parameters that have one */
     Expr *criteria[MOST_OBJECTIVES + MOST_LIMITS]; /* the objectives, then the limits */

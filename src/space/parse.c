@@ -263,7 +263,7 @@ static bool read_space(Space *space, GError **error)
 
 /* As space_parse(), but not yet ready to be searched. */
 static Space *read_text(const char *text, const char *file, const char *folder, Points *listed,
-                        GError **error)
+                        Criterion aim, GError **error)
 {
     g_autoptr(Space) space = g_new0(Space, 1);
     space->text = g_strdup(text);
@@ -275,6 +275,7 @@ static Space *read_text(const char *text, const char *file, const char *folder, 
     space->internals = g_new0(struct SpaceInternals, 1);
     space->internals->steps = g_ptr_array_new_with_free_func(step_free);
     space->internals->warnings = g_string_new(NULL);
+    space->internals->aim = (Criterion){g_strdup(aim.text), aim.maximize};
     space->internals->root = node_parse(text, file, error);
     if (!space->internals->root || !read_space(space, error))
         return NULL;
@@ -284,7 +285,23 @@ static Space *read_text(const char *text, const char *file, const char *folder, 
 Space *space_parse(const char *text, const char *file, const char *folder, Points *listed,
                    GError **error)
 {
-    Space *space = read_text(text, file, folder, listed, error);
+    Space *space = read_text(text, file, folder, listed, (Criterion){0}, error);
+    if (space)
+        space_prepare(space);
+    return space;
+}
+
+static Space *read_again(const Space *whole, Criterion aim, GError **error)
+{
+    Points *listed = whole->listed ? points_new(whole->listed->width) : NULL;
+    for (size_t i = 0; listed && i < whole->listed->count; i++)
+        points_append(listed, points_row(whole->listed, i));
+    return read_text(whole->text, whole->file, whole->folder, listed, aim, error);
+}
+
+Space *space_aim(const Space *whole, Criterion aim, GError **error)
+{
+    Space *space = read_again(whole, aim, error);
     if (space)
         space_prepare(space);
     return space;
@@ -292,10 +309,7 @@ Space *space_parse(const char *text, const char *file, const char *folder, Point
 
 Space *space_hold(const Space *whole, const Value *point, const bool *held, GError **error)
 {
-    Points *listed = whole->listed ? points_new(whole->listed->width) : NULL;
-    for (size_t i = 0; listed && i < whole->listed->count; i++)
-        points_append(listed, points_row(whole->listed, i));
-    Space *space = read_text(whole->text, whole->file, whole->folder, listed, error);
+    Space *space = read_again(whole, whole->internals->aim, error);
     if (!space)
         return NULL;
     for (size_t p = space->n_problem; p < space->n_parameters; p++)

@@ -93,6 +93,7 @@ void space_free(Space *space)
     if (internals->rules)
         internals->rules->free(internals->rules);
     node_free(internals->root);
+    g_free(internals->aim.text);
     g_ptr_array_unref(internals->steps);
     g_clear_pointer(&internals->checks, g_ptr_array_unref);
     plan_free(internals->plans[false]);

@@ -85,6 +85,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Space, space_free)
  * Problem parameters are not held. */
 Space *space_hold(const Space *whole, const Value *point, const bool *held, GError **error);
 
+/* WHOLE with AIM as its only objective. The limits and the aggregate stay. */
+Space *space_aim(const Space *whole, Criterion aim, GError **error);
+
 /* Tell the user what is allowed in SPACE but may not be what they meant. */
 void space_warn(const Space *space);
 

@@ -112,6 +112,13 @@ static bool use_space(Study *study, Space *space, const char *digest, GError **e
             error_fail(error, "%s is damaged: its space and its parameters differ", study->path));
 }
 
+bool study_select_objective(Study *study, Criterion aim, GError **error)
+{
+    g_autofree char *digest = g_strdup(study->space_digest);
+    Space *space = space_aim(study->space, aim, error);
+    return space && use_space(study, space, digest, error);
+}
+
 bool stored_space_load(Study *study, int version, GError **error)
 {
     g_autoptr(Points) values = points_new(1);

@@ -56,6 +56,9 @@ void study_keep_runs(Study *study, int revision);
 /* Read the study as if REVISION were current; 0 is the one that is. Only after STUDY_READ. */
 bool study_select_revision(Study *study, int revision, GError **error);
 
+/* Read the study as if AIM were its only objective. Only after STUDY_READ. */
+bool study_select_objective(Study *study, Criterion aim, GError **error);
+
 typedef struct {
     int id;
     bool current;

@@ -31,3 +31,13 @@ END
         return strcmp(row->int_, "q\"; */ ?\?/ \\n %s é") || row->a_b != 1 || row->a_b_ != 2 ||
             row->p_2x != 5000000000 || row->measured_ != 1;'
 }
+
+@test "the nearest problem stands in for one that the table lacks, and says so" {
+    printf '%s\n' m,kind,fused,time 8,a,false,1 8,a,true,2 64,a,false,9 64,a,true,8 8,b,false,3 8,b,true,2 >runs.csv
+    gpudse import s.db runs.csv --problem=m,kind
+    gpudse predict s.db --format=c >table.h
+    runs 'int own = 0, near = 1;
+        return !(!gpudse_nearest(8, "a", &own)->fused && own && gpudse_nearest(24, "a", &near)->m == 64 &&
+            !near && gpudse_nearest(22, "a", NULL)->m == 8 && gpudse_nearest(900, "b", NULL)->fused &&
+            gpudse_nearest(0, "a", NULL)->m == 8 && !gpudse_nearest(8, "c", NULL));'
+}

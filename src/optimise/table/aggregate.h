@@ -1,8 +1,20 @@
-/* One configuration for all problems, judged by the geometric mean of its results. A configuration
+/* One configuration for all problems, judged by an aggregate of its results. A configuration
  * is held as its point in the first problem. */
 #pragma once
 
 #include "dataset/observations.h"
+
+/* Weighted values, one for each problem. It starts zeroed. */
+typedef struct {
+    double weight, sum, logs, low, high;
+} Total;
+
+void total_add(Total *total, double value, double weight);
+double total_value(const Total *total, Aggregate kind, bool maximize);
+
+/* The space's kind of aggregate, but arithmetic for geometric unless the values are all POSITIVE.
+ */
+Aggregate aggregate_for(const Space *space, bool positive);
 
 /* The problems that stand for PROBLEMS: all of a few, or a sample that is always the same. */
 Points *aggregate_panel(const Points *problems);
@@ -11,7 +23,7 @@ Points *aggregate_panel(const Points *problems);
 Points *aggregate_move(const Space *space, const Points *points, const Value *problem);
 
 /* A run for each configuration whose outcome on PANEL is known: it failed in some problem, or has
- * the mean of them all for its objective. */
+ * the aggregate of each objective. It meets a limit if it does so in every problem. */
 Runs *aggregate_runs(const Observations *observations, const Points *panel);
 
 /* Whether the configuration of POINT is valid in every one of PROBLEMS. */

@@ -1,11 +1,14 @@
-libcore_a_SOURCES += src/optimise/study_model.c src/optimise/study_model.h
 libcore_a_SOURCES += \
 	%D%/aggregate.c \
 	%D%/aggregate.h \
 	%D%/candidates.c \
 	%D%/candidates.h \
+	%D%/columns.c \
+	%D%/columns.h \
 	%D%/contenders.c \
 	%D%/contenders.h \
+	%D%/front.c \
+	%D%/front.h \
 	%D%/gain.c \
 	%D%/gain.h \
 	%D%/limits.c \
@@ -18,5 +21,4 @@ libcore_a_SOURCES += \
 	%D%/rows.h \
 	%D%/table.c \
 	%D%/table.h \
-	%D%/table_c.c \
-	%D%/table_print.c
+	%D%/table_c.c

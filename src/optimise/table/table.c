@@ -1,8 +1,8 @@
 #include "optimise/table/table.h"
 
 #include "models/priors.h"
+#include "optimise/table/front.h"
 #include "optimise/table/gain.h"
-#include "optimise/table/rows.h"
 
 #include <math.h>
 
@@ -103,13 +103,21 @@ static const char *usable(const Space *space)
 }
 
 /* Note how many of PROBLEMS have no row. */
-static void note_gaps(ParameterTable *table, const Space *space, const Points *problems)
+static void note_gaps(ParameterTable *table, const Space *space, const Ranking *ranking,
+                      const Points *problems)
 {
     size_t covered = 1;
     for (size_t i = 1; i < table->points->count; i++)
         covered += point_compare(points_row(table->points, i - 1), points_row(table->points, i),
                                  space->n_problem) != 0;
-    if (covered < problems->count)
+    bool feasible = false;
+    for (size_t p = 0; p < ranking->problems->count; p++)
+        feasible |= !ranking->standings[ranking->first[p]].excess;
+    if (!table->unmet && space->n_inequalities && !feasible)
+        g_ptr_array_add(
+            table->notes,
+            g_strdup("no measured point meets the limits; those listed are only predicted to"));
+    if (covered < problems->count && !table->unmet)
         g_ptr_array_add(
             table->notes,
             g_strdup_printf("%zu of the %zu problems have no row: none of their points %s",
@@ -133,6 +141,24 @@ static Points *problems_searched(const Study *study, const Observations *observa
     return problems;
 }
 
+static Points *choose_front(Study *study, const Runs *runs, const RowChoice *choice,
+                            const Points *all, const Points *problems)
+{
+    if (choice->space->aggregate)
+        return front_for_all(choice, all, problems);
+    Surrogate *models[MOST_OBJECTIVES] = {NULL};
+    RowChoice own = *choice;
+    for (size_t j = 0; own.ranker && j < own.space->n_objectives; j++) {
+        models[j] =
+            surrogate_of_response(study, runs, own.space->objectives[j].text, own.seed, NULL);
+        own.ranker = models[j] ? own.ranker : NULL;
+    }
+    Points *rows = front_for_each(&own, models, problems);
+    for (size_t j = 0; j < MOST_OBJECTIVES; j++)
+        surrogate_free(models[j]);
+    return rows;
+}
+
 /* Fill TABLE for PROBLEMS, out of ALL if the objective is an aggregate. With many problems the
  * networks, which are far quicker, make a shortlist; the study's model gives it figures and order.
  */
@@ -141,12 +167,13 @@ static bool fill(ParameterTable *table, Study *study, const Runs *runs, RowChoic
 {
     const Space *space = study_space(study);
     g_autoptr(Points) few = space_problems(space, MANY_PROBLEMS - 1);
+    bool front = space->n_objectives > 1;
     bool modelled = !(query->after_search && few && few->count == 1);
     g_autoptr(Surrogate) surrogate =
         modelled ? surrogate_of_study(study, runs, query->seed, error) : NULL;
     if (modelled && !surrogate)
         return false;
-    choice.many_problems = !few && !surrogate_is_custom(study);
+    choice.many_problems = !few && !front && !surrogate_is_custom(study);
     g_autoptr(Surrogate) networks =
         choice.many_problems && !surrogate_is_network(surrogate)
             ? surrogate_fit(space, runs, &(ModelSpec){NETWORK_MODEL, .seed = query->seed}, NULL)
@@ -160,17 +187,22 @@ static bool fill(ParameterTable *table, Study *study, const Runs *runs, RowChoic
     bool reviewed = networks && !space->aggregate;
     if (reviewed && problems->count <= MOST_REVIEWED)
         choice.top = MAX(top, SHORTLIST);
-    table->points =
-        space->aggregate ? rows_for_all(&choice, all, problems) : rows_for_each(&choice, problems);
+    table->points = front              ? choose_front(study, runs, &choice, all, problems)
+                    : space->aggregate ? rows_for_all(&choice, all, problems)
+                                       : rows_for_each(&choice, problems);
+    if (!table->points->count && space->n_inequalities) {
+        points_free(table->points);
+        table->points = rows_nearest(&choice, space->aggregate ? all : NULL, problems);
+        table->unmet = true;
+    }
     if (!table->points->count)
         return error_fail(error, "%s has no point %s that %s", study_path(study),
                           space->aggregate ? "for all its problems" : "for what was asked",
                           usable(space));
     set_figures(table, choice.observations, surrogate);
-    if (reviewed && choice.top > 1)
+    if (reviewed && choice.top > 1 && !table->unmet)
         review(table, ranker, top);
-    if (query->with_gain && surrogate)
-        table->gain = table_gain(table, choice.observations, surrogate);
+    table->gain = table_gain(table, choice.observations, surrogate, query->with_gain);
     return true;
 }
 
@@ -207,11 +239,15 @@ ParameterTable *table_of_study(Study *study, const TableQuery *query, GError **e
     if (space->aggregate == AGGREGATE_GEOMEAN && !observations->ranking->relative)
         g_ptr_array_add(table->notes, g_strdup("the objective is not always positive, so the "
                                                "problems count by their arithmetic mean"));
-    RowChoice choice = {query->part ? query->part : space, observations, .top = MAX(query->top, 1),
+    RowChoice choice = {query->part ? query->part : space, observations,
+                        .top = query->top
+                                   ?: space->n_objectives > 1 ? SIZE_MAX
+                                                              : 1,
                         .seed = query->seed};
     if (!fill(table, study, runs, choice, all, problems, query, error))
         return NULL;
-    note_gaps(table, space, problems);
+    table->whole = !asked || (all && asked->count == all->count);
+    note_gaps(table, space, observations->ranking, problems);
     return g_steal_pointer(&table);
 }
 

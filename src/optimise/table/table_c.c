@@ -7,8 +7,8 @@
 
 enum { VERSION = 1 }; /* of the generated interface */
 
-typedef enum { TYPE_INT, TYPE_LONG, TYPE_DOUBLE, TYPE_TEXT } Type;
-static const char *const type_names[] = {"int ", "long long ", "double ", "const char *"};
+typedef enum { TYPE_FLAG, TYPE_INT, TYPE_LONG, TYPE_DOUBLE, TYPE_TEXT } Type;
+static const char *const type_names[] = {"int ", "int ", "long long ", "double ", "const char *"};
 
 /* Keywords of C and C++, and the names that compilers and the included headers define. */
 static const char reserved[] =
@@ -57,6 +57,8 @@ static Type column_type(const ParameterTable *table, const Space *space, size_t 
 {
     Type type = TYPE_INT;
     const Points *levels = space->parameters[column].levels;
+    if (values_are_flags(levels->values, levels->count))
+        return TYPE_FLAG;
     for (size_t i = 0; i < levels->count; i++)
         type = MAX(type, type_of(levels->values[i]));
     for (size_t row = 0; row < table->points->count; row++)
@@ -80,6 +82,8 @@ static void write_value(FILE *stream, Value value, Type type)
 {
     if (type == TYPE_TEXT)
         write_text(stream, VALUE_STR(value));
+    else if (type == TYPE_FLAG)
+        fprintf(stream, "%d", value_truth(value));
     else if (type != TYPE_DOUBLE)
         fprintf(stream, "%lld", (long long)value);
     else
@@ -94,8 +98,9 @@ static int compare_rows(const void *left, const void *right, void *data)
     for (size_t i = 0; i < writer->n_problem; i++) {
         Value x = points_row(writer->table->points, a)[i];
         Value y = points_row(writer->table->points, b)[i];
-        int order = writer->types[i] == TYPE_TEXT ? strcmp(VALUE_STR(x), VALUE_STR(y))
-                                                  : value_compare(x, y);
+        int order = writer->types[i] == TYPE_TEXT   ? strcmp(VALUE_STR(x), VALUE_STR(y))
+                    : writer->types[i] == TYPE_FLAG ? value_truth(x) - value_truth(y)
+                                                    : value_compare(x, y);
         if (order)
             return order;
     }
@@ -134,6 +139,66 @@ static void write_rows(Writer *writer)
     fputs("};\n\n", stream);
 }
 
+/* The problem's parameters as a list of arguments, with their types if they are DECLARED. */
+static void write_problem(const Writer *writer, bool declared)
+{
+    for (size_t i = 0; i < writer->n_problem; i++)
+        fprintf(writer->stream, "%s%sp_%s", i ? ", " : "",
+                declared ? type_names[writer->types[i]] : "", (char *)writer->names->pdata[i]);
+}
+
+/* A size is as near to its double as to its half. Other numbers differ by a share of their range,
+ * and a category must match. */
+static void write_distance(const Writer *writer, size_t column)
+{
+    const Points *points = writer->table->points;
+    const char *name = writer->names->pdata[column];
+    double low = INFINITY, high = -INFINITY;
+    for (size_t row = 0; row < points->count; row++) {
+        low = fmin(low, points_row(points, row)[column] + 0.0);
+        high = fmax(high, points_row(points, row)[column] + 0.0);
+    }
+    if (writer->types[column] == TYPE_TEXT)
+        fprintf(writer->stream, "        if (strcmp(row->%s, p_%s) != 0)\n            continue;\n",
+                name, name);
+    else if (writer->types[column] == TYPE_FLAG)
+        fprintf(writer->stream, "        if (!row->%s != !p_%s)\n            continue;\n", name,
+                name);
+    else
+        fprintf(writer->stream,
+                "        distance += gpudse_gap((double)row->%s, (double)p_%s, %s);\n", name, name,
+                VALUE_STR(low > 0      ? 0
+                          : high > low ? high - low
+                                       : 1));
+}
+
+static void write_nearest(const Writer *writer)
+{
+    FILE *stream = writer->stream;
+    fputs("\nstatic inline double gpudse_gap(double a, double b, double range)\n{\n"
+          "    return (a - b) * (a - b) / (range > 0 ? range * range : b > 0 ? a * b : 1);\n}\n\n"
+          "/* The best point of the nearest problem, or NULL if none has the same categories.\n"
+          " * *exact, unless that is NULL, becomes 1 if it is the problem itself and 0 if not. */\n"
+          "static inline const gpudse_row *gpudse_nearest(",
+          stream);
+    write_problem(writer, true);
+    fputs(", int *exact)\n{\n    const gpudse_row *found = gpudse_lookup(", stream);
+    write_problem(writer, false);
+    fputs(");\n    double least = 0;\n"
+          "    if (exact)\n        *exact = found != NULL;\n"
+          "    if (found)\n        return found;\n"
+          "    for (const gpudse_row *row = gpudse_table; row < gpudse_table + GPUDSE_TABLE_ROWS; "
+          "row++) {\n"
+          "        double distance = 0;\n",
+          stream);
+    for (size_t i = 0; i < writer->n_problem; i++)
+        write_distance(writer, i);
+    fputs("        if (!found || distance < least) {\n"
+          "            found = row;\n            least = distance;\n        }\n"
+          "    }\n    return found;\n}\n",
+          stream);
+}
+
 static void write_lookup(const Writer *writer)
 {
     FILE *stream = writer->stream;
@@ -153,9 +218,7 @@ static void write_lookup(const Writer *writer)
           "/* The best point for a problem, or NULL if the table lacks that problem. */\n"
           "static inline const gpudse_row *gpudse_lookup(",
           stream);
-    for (size_t i = 0; i < writer->n_problem; i++)
-        fprintf(stream, "%s%sp_%s", i ? ", " : "", type_names[writer->types[i]],
-                (char *)writer->names->pdata[i]);
+    write_problem(writer, true);
     fputs(")\n{\n    gpudse_row key = gpudse_table[0];\n", stream);
     for (size_t i = 0; i < writer->n_problem; i++)
         fprintf(stream, "    key.%s = p_%s;\n", (char *)writer->names->pdata[i],
@@ -171,6 +234,7 @@ static void write_lookup(const Writer *writer)
           "    return gpudse_compare(&gpudse_table[low], &key) == 0 ? &gpudse_table[low] : NULL;\n"
           "}\n",
           stream);
+    write_nearest(writer);
 }
 
 void table_print_c(const ParameterTable *table, const Space *space, char **labels, FILE *stream)

@@ -1,0 +1,2 @@
+TESTS += %D%/objectives.bats
+EXTRA_DIST += %D%/objectives.bats
