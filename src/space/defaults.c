@@ -28,12 +28,27 @@ void space_settle(const Space *space, Value *point)
     }
 }
 
-bool space_has_default(const Space *space)
+static bool declares_default(const Space *space)
 {
     bool any = false;
     for (size_t p = space->n_problem; p < space->n_parameters; p++)
         any |= space->parameters[p].has_default;
     return any;
+}
+
+bool space_has_default(const Space *space)
+{
+    const SpaceRules *rules = space->internals->rules;
+    return declares_default(space) || (rules && rules->fill_default);
+}
+
+static bool ask_back_end(const Space *space, Value *point)
+{
+    space->internals->rules->fill_default(space->internals->rules, point);
+    for (size_t p = space->n_problem; p < space->n_parameters; p++)
+        if (!parameter_contains(&space->parameters[p], point[p]))
+            return false;
+    return space_valid(space, point);
 }
 
 bool space_default(const Space *space, const Value *problem, Value *point)
@@ -45,8 +60,8 @@ bool space_default(const Space *space, const Value *problem, Value *point)
         declared[p] = parameter->has_default;
         all &= p < space->n_problem || declared[p];
     }
-    if (!space_has_default(space))
-        return false;
+    if (!declares_default(space))
+        return space_has_default(space) && ask_back_end(space, point);
     if (all || space_valid(space, point))
         return space_valid(space, point);
     /* The first levels that stand in for missing defaults may not go with the declared ones. */

@@ -41,6 +41,8 @@ typedef struct SpaceRules {
     const char *const *names; /* of its derived values; NULL-terminated */
     /* False if POINT is not valid. Fills DERIVED unless that is NULL. Thread-safe. */
     bool (*evaluate)(const struct SpaceRules *rules, const Value *point, Value *derived);
+    /* Give POINT, which has its problem, the configuration in use today. May be NULL. */
+    void (*fill_default)(const struct SpaceRules *rules, Value *point);
     void (*free)(struct SpaceRules *rules);
 } SpaceRules;
 
@@ -116,7 +118,7 @@ bool space_applies(const Space *space, const Value *point, size_t parameter);
 /* Give each parameter that does not apply at POINT its default. Thread-safe. */
 void space_settle(const Space *space, Value *point);
 
-/* Whether any parameter declares a default. */
+/* Whether any parameter declares a default, or the back end has one. */
 bool space_has_default(const Space *space);
 
 /* Fill POINT with the configuration in use today for PROBLEM; false if there is none that is valid.

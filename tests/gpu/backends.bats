@@ -27,6 +27,16 @@ END
     contains "$output" table.csv
 }
 
+@test "complex stacks and batches are checked against a reference" {
+    for kind in 'stack, precision: cf64' 'batched, precision: cf32'; do
+        gpudse space smm-stack-f64 --format=yaml | sed '/^smm:/,$d' >space.yaml
+        echo "smm: {operation: $kind, count: 16}" >>space.yaml
+        run -0 --separate-stderr gpudse try space.yaml \
+            --at=m=2,n=3,k=4,family=shared,instruction=fma,tile_m=1,tile_n=1,slab=8,stages=1,entries=1,load=normal,registers=64
+        holds "($(column gflops <<<"$output") * $(column time <<<"$output") * 1e6 - 16 * 8 * 24) ^ 2 < 1e-6"
+    done
+}
+
 @test "a user's kernel is checked and timed, and the fastest wrong point never wins" {
     modes_space 'mode: [rounded, wrong], block: [64, 128]' 'verify: {reference: {mode: right}}' 'bytes: 1024'
     sed -i '1a constraints: [(mode == "wrong") == (block == 128)]' space.yaml

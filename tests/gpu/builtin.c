@@ -1,6 +1,7 @@
 /* The built-in spaces. */
 #include "../support/unit.h"
 
+#include "backends/smm/builtin.h"
 #include "backends/smm/smm_section.h"
 #include "space/section.h"
 
@@ -19,7 +20,8 @@ TEST(every_space_offers_hundreds_of_configurations_and_the_baseline)
     g_autofree const char **names = section_builtin_names();
     for (size_t i = 0; names[i]; i++) {
         g_autoptr(Space) space = load(names[i]);
-        g_autoptr(Points) points = space_enumerate(space, shapes[i], SIZE_MAX);
+        g_autoptr(Points) points =
+            space_enumerate(space, shapes[i % G_N_ELEMENTS(shapes)], SIZE_MAX);
         assert_true(points->count >= 200);
 
         SmmSection section;
@@ -33,6 +35,31 @@ TEST(every_space_offers_hundreds_of_configurations_and_the_baseline)
             baselines += memcmp(config.values, baseline.values, sizeof config.values) == 0;
         }
         assert_int_equal(baselines, 1);
+    }
+}
+
+TEST(the_default_of_every_space_is_the_librarys_rule)
+{
+    g_autoptr(gsl_rng) rng = random_new(0, 0);
+    for (const char *const *name = smm_hooks.builtin_names(); *name; name++) {
+        g_autoptr(Space) space = load(*name);
+        SmmSection section;
+        assert_true(smm_section_read(space, &section, NULL));
+        for (int trial = 0; trial < 2000; trial++) {
+            Value shape[3], point[3 + SMM_PARAMETER_COUNT];
+            for (size_t p = 0; p < G_N_ELEMENTS(shape); p++) {
+                const Points *levels = space->parameters[p].levels;
+                shape[p] = levels->values[gsl_rng_uniform_int(rng, levels->count)];
+            }
+            bool offered = space_default(space, shape, point);
+            SmmProblem problem;
+            SmmConfig config;
+            assert_true(smm_section_point(&section, point, &problem, &config));
+            SmmConfig rule = smm_default(&problem);
+            assert_memory_equal(config.values, rule.values, sizeof config.values);
+            if (!offered)
+                fail_msg("%s has no level for %s", *name, smm_config_text(&rule).text);
+        }
     }
 }
 
@@ -91,6 +118,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_space_offers_hundreds_of_configurations_and_the_baseline),
+        cmocka_unit_test(the_default_of_every_space_is_the_librarys_rule),
         cmocka_unit_test(validity_and_derived_values_are_the_librarys),
         cmocka_unit_test(a_table_is_labelled_with_the_device_that_was_measured),
         cmocka_unit_test(other_names_are_no_built_in_space),

@@ -107,9 +107,10 @@ bool support_verify(Gpu *gpu, const char *name, Array got, CUdeviceptr wanted, d
 
 bool support_add_products(Gpu *gpu, Products products, GError **error)
 {
-    void *arguments[] = {&products.c,       &products.a,     &products.b, &products.type,
-                         &products.m,       &products.n,     &products.k, &products.blocks,
-                         &products.entries, &products.starts};
+    int parts = 1 + products.is_complex;
+    void *arguments[] = {&products.c,       &products.a,      &products.b, &products.type,
+                         &products.m,       &products.n,      &products.k, &products.blocks,
+                         &products.entries, &products.starts, &parts};
     return launch(gpu, PRODUCTS, products.blocks * products.m * products.n, arguments, error);
 }
 

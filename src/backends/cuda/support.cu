@@ -51,39 +51,55 @@ extern "C" __global__ void sweep(Line *lines, ElementBits count, int rounds)
     }
 }
 
+/* Add the product of element I of A and element J of B, each of PARTS numbers, to SUM. */
+template <typename Real>
+static __device__ void add_term(double *sum, const Real *a, ElementBits i, const Real *b,
+                                ElementBits j, int parts)
+{
+    a += i * parts;
+    b += j * parts;
+    sum[0] += (double)a[0] * b[0];
+    if (parts == 2) {
+        sum[0] -= (double)a[1] * b[1];
+        sum[1] += (double)a[0] * b[1] + (double)a[1] * b[0];
+    }
+}
+
 /* The plainest product, summed in double precision: each thread adds one element of a C block.
  * Without ENTRIES, block i gains A[i] B[i]. With them it gains A B^T for each of the entries from
  * STARTS[i] up to STARTS[i + 1]. */
 template <typename Real>
 static __device__ void add_products(Real *c, const Real *a, const Real *b, int m, int n, int k,
-                                    ElementBits blocks, const int *entries, const int *starts)
+                                    ElementBits blocks, const int *entries, const int *starts,
+                                    int parts)
 {
     FOR_EACH(i, blocks * m * n)
     {
         ElementBits block = i / (m * n);
         int within = (int)(i - block * (m * n)), row = within % m, column = within / m;
-        double sum = c[i];
+        double sum[2] = {0, 0};
         if (entries)
             for (int entry = starts[block]; entry < starts[block + 1]; entry++) {
-                const Real *left = a + entries[3 * entry], *right = b + entries[3 * entry + 1];
+                ElementBits left = entries[3 * entry], right = entries[3 * entry + 1];
                 for (int l = 0; l < k; l++)
-                    sum += (double)left[row + l * m] * right[column + l * n];
+                    add_term(sum, a, left + row + l * m, b, right + column + l * n, parts);
             }
         else
             for (int l = 0; l < k; l++)
-                sum += (double)a[(block * k + l) * m + row] * b[(block * n + column) * k + l];
-        c[i] = (Real)sum;
+                add_term(sum, a, (block * k + l) * m + row, b, (block * n + column) * k + l, parts);
+        for (int part = 0; part < parts; part++)
+            c[i * parts + part] = (Real)(c[i * parts + part] + sum[part]);
     }
 }
 
 extern "C" __global__ void products(void *c, const void *a, const void *b, int type, int m, int n,
                                     int k, ElementBits blocks, const int *entries,
-                                    const int *starts)
+                                    const int *starts, int parts)
 {
     if (type == ELEMENT_FLOAT)
         add_products((float *)c, (const float *)a, (const float *)b, m, n, k, blocks, entries,
-                     starts);
+                     starts, parts);
     else
         add_products((double *)c, (const double *)a, (const double *)b, m, n, k, blocks, entries,
-                     starts);
+                     starts, parts);
 }

@@ -29,6 +29,7 @@ bool support_verify(Gpu *gpu, const char *name, Array got, CUdeviceptr wanted, d
 /* Packed column-major products for support_add_products(). */
 typedef struct {
     ElementType type; /* float or double */
+    bool is_complex;  /* an element is two of those */
     CUdeviceptr a, b, c;
     int m, n, k;
     size_t blocks; /* of C */

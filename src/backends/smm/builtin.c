@@ -9,8 +9,9 @@ static const char larger_sizes[] = "48, 55, 64, 72, 76, 80";
 
 static const char *const *builtin_names(void)
 {
-    static const char *const names[] = {"smm-stack-f64", "smm-stack-f32", "smm-batched-f64",
-                                        "smm-batched-f32", NULL};
+    static const char *const names[] = {"smm-stack-f64",    "smm-stack-f32",    "smm-batched-f64",
+                                        "smm-batched-f32",  "smm-stack-cf64",   "smm-stack-cf32",
+                                        "smm-batched-cf64", "smm-batched-cf32", NULL};
     return names;
 }
 
@@ -39,7 +40,7 @@ static void append_parameter(GString *text, const SmmParameter *parameter)
 static char *builtin_space(const char *name)
 {
     g_autoptr(GRegex) pattern =
-        g_regex_new("^smm-(stack|batched)-(f64|f32)(?:-sm([7-9]|1[0-9])([0-9]))?$",
+        g_regex_new("^smm-(stack|batched)-(c?f64|c?f32)(?:-sm([7-9]|1[0-9])([0-9]))?$",
                     G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, name, 0, &match))
@@ -74,6 +75,20 @@ static bool evaluate(const SpaceRules *rules, const Value *point, Value *derived
     return derived ? smm_derive(&problem, &config, derived) : !smm_invalid(&problem, &config);
 }
 
+/* What the library does without a table, which is what tuning has to beat. */
+static void fill_default(const SpaceRules *rules, Value *point)
+{
+    const SmmSection *section = &((const SmmRules *)rules)->section;
+    SmmProblem problem;
+    SmmConfig config;
+    if (!smm_section_point(section, point, &problem, &config))
+        return;
+    config = smm_default(&problem);
+    for (size_t i = 0; i < SMM_PARAMETER_COUNT; i++)
+        point[section->parameters[i]] =
+            smm_parameters[i].labels ? section->labels[i][config.values[i]] : config.values[i];
+}
+
 static void free_rules(SpaceRules *rules)
 {
     g_free(rules);
@@ -87,7 +102,10 @@ static SpaceRules *smm_rules(const Space *space, GError **error)
     SmmRules *self = g_new0(SmmRules, 1);
     memcpy(self->names, smm_derived_names, sizeof smm_derived_names);
     self->section = section;
-    self->rules = (SpaceRules){.names = self->names, .evaluate = evaluate, .free = free_rules};
+    self->rules = (SpaceRules){.names = self->names,
+                               .evaluate = evaluate,
+                               .fill_default = fill_default,
+                               .free = free_rules};
     return &self->rules;
 }
 

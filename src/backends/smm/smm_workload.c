@@ -3,8 +3,6 @@
 #include "backends/cuda/support.h"
 #include "base/random.h"
 
-#include <float.h>
-
 /* libsmm_acc's benchmark: its entries pick among this many blocks of A and of B, and add into about
  * 1,000 blocks of C in order. */
 enum { STACK_ENTRIES = 16005, STACK_BLOCKS = 10000, SHORTEST_RUN = 4, LONGEST_RUN = 28 };
@@ -86,18 +84,32 @@ void smm_workload_free(SmmWorkload *workload)
     g_free(workload);
 }
 
+static int parts(const SmmWorkload *self)
+{
+    return smm_precisions[self->problem.precision].parts;
+}
+
+static size_t element_bytes(const SmmWorkload *self)
+{
+    return parts(self) * element_size(self->products.type);
+}
+
+/* COUNT elements of BUFFER, as real numbers. */
+static Array reals(const SmmWorkload *self, const Buffer *buffer, size_t count)
+{
+    return (Array){self->products.type, buffer->at, count * parts(self)};
+}
+
 static bool fill(SmmWorkload *self, Buffer *buffer, size_t count, uint64_t seed, GError **error)
 {
-    ElementType type = self->products.type;
-    return buffer_reserve(buffer, count * element_size(type), error) &&
-           support_fill(self->gpu, (Array){type, buffer->at, count}, -1, 2, seed, error);
+    return buffer_reserve(buffer, count * element_bytes(self), error) &&
+           support_fill(self->gpu, reals(self, buffer, count), -1, 2, seed, error);
 }
 
 /* Random numbers suit any shape, so an input is filled again only when it has to grow. */
 static bool provide(SmmWorkload *self, Buffer *input, size_t count, uint64_t seed, GError **error)
 {
-    return input->bytes >= count * element_size(self->products.type) ||
-           fill(self, input, count, seed, error);
+    return input->bytes >= count * element_bytes(self) || fill(self, input, count, seed, error);
 }
 
 static bool upload(SmmWorkload *self, Buffer *buffer, const void *data, size_t count,
@@ -127,8 +139,7 @@ static int batch_size(const SmmWorkload *self)
 {
     const SmmProblem *p = &self->problem;
     const GpuInfo *gpu = &self->gpu->info;
-    int64_t bytes =
-        (int64_t)element_size(self->products.type) * (p->m * p->k + p->k * p->n + p->m * p->n);
+    int64_t bytes = (int64_t)element_bytes(self) * (p->m * p->k + p->k * p->n + p->m * p->n);
     int64_t filling = (int64_t)L2_SIZES_IN_BATCH * gpu->l2_bytes / bytes + 1;
     return self->count ? self->count
                        : (int)MAX(filling, (int64_t)FEWEST_PRODUCTS_PER_SM * gpu->sms);
@@ -143,13 +154,14 @@ static bool lay_out(SmmWorkload *self, const SmmProblem *problem, GError **error
 {
     bool stack = problem->operation == SMM_STACK;
     int m = problem->m, n = problem->n, k = problem->k;
+    bool wide = smm_precisions[problem->precision].real_bytes == sizeof(double);
     Products *products = &self->products;
     self->problem = *problem;
-    *products =
-        (Products){.type = problem->precision == GPUSMM_F64 ? ELEMENT_DOUBLE : ELEMENT_FLOAT,
-                   .m = m,
-                   .n = n,
-                   .k = k};
+    *products = (Products){.type = wide ? ELEMENT_DOUBLE : ELEMENT_FLOAT,
+                           .is_complex = parts(self) == 2,
+                           .m = m,
+                           .n = n,
+                           .k = k};
     int count = stack ? self->count : batch_size(self);
     size_t inputs = stack ? self->pool : count;
     products->blocks = stack ? self->run_starts->len - 1 : (size_t)count;
@@ -199,11 +211,10 @@ bool smm_workload_verify(SmmWorkload *workload, GError **error)
     /* The terms are below 1 and of either sign, so a sum of t of them is off by about t / 6 units
      * of rounding. This is some 20 times that, and still far less than half precision would lose.
      */
-    ElementType type = workload->products.type;
-    int terms = 1 + workload->problem.k * (workload->triples ? LONGEST_RUN : 1);
-    double tolerance = 4 * terms * (type == ELEMENT_DOUBLE ? DBL_EPSILON : FLT_EPSILON);
+    int terms = 1 + parts(workload) * workload->problem.k * (workload->triples ? LONGEST_RUN : 1);
+    double tolerance = 4 * terms * smm_precisions[workload->problem.precision].epsilon;
     if (support_verify(workload->gpu, "C",
-                       (Array){type, workload->c.at, checked_elements(workload)},
+                       reals(workload, &workload->c, checked_elements(workload)),
                        workload->expected.at, tolerance, 0, error))
         return true;
     drop_data(workload); /* such a kernel may have written anywhere */
@@ -213,7 +224,8 @@ bool smm_workload_verify(SmmWorkload *workload, GError **error)
 double smm_workload_flops(const SmmWorkload *workload)
 {
     const SmmProblem *problem = &workload->problem;
-    return 2.0 * workload->call.count * problem->m * problem->n * problem->k;
+    return 2.0 * parts(workload) * parts(workload) * workload->call.count * problem->m *
+           problem->n * problem->k;
 }
 
 double smm_workload_bytes(const SmmWorkload *workload)
@@ -223,5 +235,5 @@ double smm_workload_bytes(const SmmWorkload *workload)
     double count = workload->call.count;
     double a = stack ? workload->used[0] : count, b = stack ? workload->used[1] : count;
     double elements = (a * p->m + b * p->n) * p->k + 2.0 * (double)p->blocks * p->m * p->n;
-    return elements * element_size(p->type) + (stack ? count * 3 * sizeof(int) : 0);
+    return elements * (double)element_bytes(workload) + (stack ? count * 3 * sizeof(int) : 0);
 }
