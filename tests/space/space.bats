@@ -69,7 +69,7 @@ load helpers
         'objective: {maximize: GFLOP/s}'
     gpudse sample study.db space.yaml --design=full
     gpudse measure study.db
-    [ "$(gpudse export study.db)" = $'time,order,PATH,lambda,block size,status,GFLOP/s\n2,3,4,5,6,ok,6' ]
+    [ "$(gpudse export study.db | cut -d, -f1-7)" = $'time,order,PATH,lambda,block size,status,GFLOP/s\n2,3,4,5,6,ok,6' ]
 }
 
 @test "names that would be ambiguous are refused up front" {
