@@ -14,4 +14,7 @@ AS_IF([test $have_opencl = yes],
     [opencl_summary="left out (it needs CL/cl.h; Debian: opencl-c-headers)"
      AS_CASE([$with_opencl], [no|auto], [], [AC_MSG_ERROR([CL/cl.h is missing (Debian: opencl-c-headers)])])])
 AM_CONDITIONAL([HAVE_OPENCL], [test $have_opencl = yes])
+dnl Only the tests have a layer.
+AC_CHECK_HEADER([CL/cl_layer.h], [], [], [@%:@define CL_TARGET_OPENCL_VERSION 300])
+AM_CONDITIONAL([HAVE_OPENCL_LAYERS], [test "$ac_cv_header_CL_cl_layer_h" = yes])
 ])

@@ -77,3 +77,33 @@ tried() {
     POCL_KERNEL_CACHE=0 measure_all
     same "$(results mode status)" 'right:ok typo:build_failed'
 }
+
+@test "on a CPU, builds run in several processes, and none overlaps a timed run" {
+    use_layer
+    modes_space 'right, rounded'
+    sed -i 's/{mode:/{unused: 1..5, mode:/' space.yaml
+    measure_all --jobs=2
+    same "$(results status | tr ' ' '\n' | sort -u)" ok
+    # Only the worker waits for its queue. Another process is busy from its build until the worker's.
+    worker=$(awk '$2 == "finished" { n[$1]++; if (n[$1] == 2) { print $1; exit } }' calls)
+    awk -v worker="$worker" '
+        $1 != worker && $2 == "build" { pending++; builders[$1] }
+        $1 == worker && $2 == "built" { pending-- }
+        $1 == worker && $2 == "launch" { timing = 1; launches++ }
+        $1 == worker && $2 == "finished" { timing = 0 }
+        timing && pending { print "overlap at line " NR; exit 1 }
+        END { for (pid in builders) count++; exit !(count == 2 && launches >= 40 && !(timing && pending)) }' calls
+}
+
+@test "on a GPU, the worker builds by itself and warms up, and a fault costs one point" {
+    use_layer
+    modes_space 'right, wrong, rounded'
+    sed -i '1i #if mode == 2\n#define scale faulty\n#endif' modes.cl
+    sed -i 's/\[right, wrong, rounded\]/[0, 2, 1]/' space.yaml
+    TEST_CL_GPU=$$ TEST_CL_FAULT=faulty measure_all
+    same "$(results mode status)" '0:ok 1:ok 2:crashed'
+    contains "$(notes)" 'the kernel faulted: CL_INVALID_COMMAND_QUEUE'
+    same "$(awk '$2 == "build" { print $1 }' calls | sort -u)" "$(awk '$2 == "finished" { print $1 }' calls | sort -u)"
+    counted=$(results launches | tr ' ' '+' | sed 's/^+//')
+    holds "$(grep -c launch calls) > $counted + 4"
+}

@@ -15,7 +15,8 @@ load opencl
 @test "the matrix product example is tuned, and beats its plainest point" {
     cp "$SOURCE_DIR"/data/matmul/* .
     sed -i 's/\[512\]/[128]/; s/WIDTH: .*/WIDTH: {levels: [1, 8, 16], default: 1}/' space.yaml
-    gpudse tune study.db space.yaml --budget=6 >best.csv
+    gpudse tune study.db space.yaml --budget=6 >best.csv 2>messages
+    run -1 grep Sanitizer messages
     same "$(results status | tr ' ' '\n' | sort -u)" ok
     plainest=$(gpudse export study.db | column time | head -n 1) # the default is measured first
     holds "$(column predicted <best.csv) < $plainest"

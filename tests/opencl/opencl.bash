@@ -5,11 +5,13 @@ load ../gpu/results
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     export POCL_CACHE_DIR=$BATS_RUN_TMPDIR/pocl OCL_ICD_VENDORS=pocl.icd
-    # PoCL and LLVM keep memory until the process ends, and LLVM swaps the signal stack.
-    printf 'leak:%s\n' libpocl libLLVM libclang >leaks
-    export LSAN_OPTIONS=${LSAN_OPTIONS:+$LSAN_OPTIONS:}suppressions=$PWD/leaks:print_suppressions=0
-    export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}use_sigaltstack=0
     gpudse devices --backend=opencl >/dev/null 2>&1 || skip 'needs the OpenCL headers and PoCL'
+}
+
+# Put layer.c in front of PoCL.
+use_layer() {
+    export OPENCL_LAYERS=$BUILD_DIR/tests/opencl/.libs/layer.so TEST_CL_LOG=$PWD/calls
+    [ -e "$OPENCL_LAYERS" ] || skip 'needs the header for OpenCL layers'
 }
 
 # modes_space MODES [LINE...]: write space.yaml for modes.cl, with more lines in its section.
