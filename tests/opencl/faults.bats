@@ -105,5 +105,5 @@ tried() {
     contains "$(notes)" 'the kernel faulted: CL_INVALID_COMMAND_QUEUE'
     same "$(awk '$2 == "build" { print $1 }' calls | sort -u)" "$(awk '$2 == "finished" { print $1 }' calls | sort -u)"
     counted=$(results launches | tr ' ' '+' | sed 's/^+//')
-    holds "$(grep -c launch calls) > $counted + 4"
+    holds "$(grep -c launch calls) > $counted + 5" # more than the checks and the references
 }

@@ -27,5 +27,3 @@ bool timing_read(const Space *space, const char *const *metrics, bool counters, 
 /* Read VALUE, called WHAT in the error, as a whole number from MIN to MAX. */
 bool value_read_whole(Value value, const char *what, double min, double max, int64_t *whole,
                       GError **error);
-
-#include "backends/cuda/knobs.h"
