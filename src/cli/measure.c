@@ -13,7 +13,8 @@ static bool run(const Invocation *invocation, GError **error)
         return false;
     if (!pending->count)
         notice("nothing to measure in %s; 'gpudse sample' adds points", study_path(study));
-    return coordinator_measure(coordinator, pending, error);
+    return coordinator_measure(coordinator, pending, error) &&
+           coordinator_finish(coordinator, error);
 }
 
 const Command command_measure = {

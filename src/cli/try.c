@@ -101,7 +101,7 @@ static bool run(const Invocation *invocation, GError **error)
     notice("%s on %s", point, pool_info(pool)->device);
     Trial trial = {invocation, space, RUN_NO_RESULT};
     Sink sink = {.add = show_result, .commit = keep_nothing, .data = &trial};
-    return pool_measure(pool, points, INT64_MAX, &sink, error) &&
+    return pool_measure(pool, points, INT64_MAX, &sink, error) && pool_finish(pool, error) &&
            (trial.status == RUN_OK ||
             error_fail(error, "the point failed: %s", run_status_name(trial.status)));
 }

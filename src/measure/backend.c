@@ -16,6 +16,7 @@ Outcome *outcome_new(void)
     outcome->note = g_string_new(NULL);
     outcome->log = g_string_new(NULL);
     outcome->output = g_string_new(NULL);
+    outcome->files = g_string_new(NULL);
     return outcome;
 }
 
@@ -28,6 +29,7 @@ void outcome_free(Outcome *outcome)
     g_string_free(outcome->note, true);
     g_string_free(outcome->log, true);
     g_string_free(outcome->output, true);
+    g_string_free(outcome->files, true);
     g_free(outcome);
 }
 
@@ -53,6 +55,7 @@ void backend_info_clear(BackendInfo *info)
     g_free(info->driver);
     g_free(info->device_id);
     g_free(info->fingerprint);
+    g_free(info->files);
     *info = (BackendInfo){0};
 }
 

@@ -12,8 +12,10 @@ typedef struct {
     GString *note;    /* one line: why it failed, or a flag such as "throttled" */
     GString *log;     /* of the build */
     GString *output;
+    GString *files; /* newly found to be depended on, as in file_states.h */
     bool restart;   /* a result, after which this process cannot measure again: a kernel fault */
     bool lost;      /* not a result: the machine failed, not the point. The note says how */
+    bool no_room;   /* it failed on a full disk, which may be the point's doing or not */
     bool exhausted; /* a recorded back end gave a row that it had given before */
 } Outcome;
 
@@ -43,6 +45,7 @@ typedef struct {
     char *device_id;   /* if not NULL, only one process on a host may measure on it */
     char *fingerprint; /* "what: value" lines; a change starts a new revision. The caller adds a
                           line for the device */
+    char *files;       /* as in file_states.h, or NULL */
     /* Seconds after which the worker gives up on a call and ends; 0 if the back end keeps time. */
     double build_timeout;
     double run_timeout;
@@ -76,6 +79,10 @@ typedef struct {
      * crash or a time-out here is a setback, and not the point's doing: an outcome that is lost and
      * asks for a restart. May be NULL. */
     void (*prepare)(void *state, void *built, Outcome *outcome);
+    /* Read the metric NAME from the kept OUTPUTS of earlier runs into VALUES, or NaN. False if that
+     * is not how it is measured. Needs no worker, and may be NULL. */
+    bool (*reread)(const Space *space, const char *name, char *const *outputs, size_t count,
+                   double *values);
 } Backend;
 
 extern const Backend *const backends[]; /* NULL-terminated; listed in backends.c */

@@ -2,6 +2,7 @@
 
 #include "measure/pool.h"
 #include "measure/progress.h"
+#include "measure/reread.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -26,10 +27,21 @@ static bool begin_change(Coordinator *coordinator, GError **error)
     return coordinator->uncommitted;
 }
 
+/* What the workers have learned goes into the same transaction as the runs that showed it. */
+static bool store_files(Coordinator *coordinator, GError **error)
+{
+    Study *study = coordinator->study;
+    FileStates *files = pool_files(coordinator->pool);
+    if (!file_states_take_news(files))
+        return true;
+    g_autofree char *fingerprint = file_states_apply(files, study_fingerprint(study));
+    return study_amend_revision(study, study_revision(study), fingerprint, error);
+}
+
 static bool store(Coordinator *coordinator, const NewRun *run, GError **error)
 {
-    coordinator->broken =
-        !begin_change(coordinator, error) || !study_add_run(coordinator->study, run, error);
+    coordinator->broken = !begin_change(coordinator, error) || !store_files(coordinator, error) ||
+                          !study_add_run(coordinator->study, run, error);
     RunStatus status = study_last_fault(coordinator->study) ? RUN_NO_RESULT : run->status;
     coordinator->progress.runs[status] += !coordinator->broken && !run->nothing_new;
     return !coordinator->broken;
@@ -113,6 +125,19 @@ static bool recall_runs(Coordinator *coordinator, GError **error)
     return true;
 }
 
+static bool settle_revision(Coordinator *coordinator, GError **error)
+{
+    Study *study = coordinator->study;
+    g_autofree char *before = g_strdup(study_fingerprint(study));
+    g_autofree char *found = file_states_apply(pool_files(coordinator->pool), "");
+    if (!study_begin(study, error) ||
+        !file_states_set_revision(study, pool_info(coordinator->pool)->fingerprint, found, error) ||
+        !reread_metrics(study, before, error))
+        return false;
+    pool_set_files(coordinator->pool, study_fingerprint(study));
+    return study_commit(study, error);
+}
+
 Coordinator *coordinator_start(Study *study, const MeasureOptions *options, GError **error)
 {
     if (!study_claim(study, error))
@@ -123,8 +148,7 @@ Coordinator *coordinator_start(Study *study, const MeasureOptions *options, GErr
     coordinator->seed = options->seed;
     coordinator->sink = (Sink){add_result, withdraw_result, commit, coordinator};
     coordinator->pool = pool_start(coordinator->space, options, error);
-    if (!coordinator->pool ||
-        !study_set_revision(study, pool_info(coordinator->pool)->fingerprint, error) ||
+    if (!coordinator->pool || !settle_revision(coordinator, error) ||
         !recall_runs(coordinator, error))
         return NULL;
     coordinator->progress = (Progress){.started = g_get_monotonic_time(), .deadline = INT64_MAX};
@@ -194,6 +218,11 @@ bool coordinator_measure(Coordinator *coordinator, const Points *points, GError 
               (!repeats->count || copy_runs(coordinator, repeats, error));
     progress_hide();
     return ok;
+}
+
+bool coordinator_finish(const Coordinator *coordinator, GError **error)
+{
+    return pool_finish(coordinator->pool, error);
 }
 
 void coordinator_set_deadline(Coordinator *coordinator, int64_t deadline)

@@ -1,7 +1,10 @@
 /* Worker health. A failed point and a failed machine look alike at first. So failures are stored as
  * they come, and after a few in a row the worker runs a point that worked before. If that fails
  * too, they are withdrawn and a new worker tries; if it works, they stand and the next check comes
- * later. */
+ * later.
+ *
+ * A point that finds the disk full may have filled it. It is postponed and run again alone, and
+ * only then is its failure stored, and checked at once. */
 #include "measure/health.h"
 
 #include "config.h"
@@ -10,7 +13,13 @@
 #include <omp.h>
 #include <signal.h>
 
-enum { FIRST_PATIENCE = 3, MOST_PATIENCE = 24, MOST_ALARMS = 3, MOST_DEATHS = 8 };
+enum {
+    FIRST_PATIENCE = 3,
+    MOST_PATIENCE = 24,
+    MOST_ALARMS = 3,
+    MOST_DEATHS = 8,
+    MOST_FULL_DISKS = 24
+};
 
 #define LONGEST_SILENCE (12 * ALIVE_INTERVAL)
 
@@ -121,18 +130,18 @@ bool health_admit(WorkerPool *pool, Worker *worker, Message *ready, GError **err
         pool->width = MAX(info->parallel, info->no_build ? 1 : worker->jobs);
     }
     worker->ready = g_str_equal(info->fingerprint, pool->info.fingerprint);
-    if (worker->ready)
+    g_autoptr(GError) conflict = NULL;
+    if (worker->ready && file_states_merge(pool->files, info->files, &conflict))
         return true;
-    g_autofree char *why = describe_difference(pool->info.fingerprint, info->fingerprint);
+    g_autofree char *why = conflict
+                               ? g_strdup(conflict->message)
+                               : describe_difference(pool->info.fingerprint, info->fingerprint);
     return health_give_up(pool, worker, why, error);
 }
 
-/* A launcher's shell reports a signal as this much more than its number. */
-enum { SHELL_SIGNALS = 128 };
-
 static bool is_crash(Ending ending)
 {
-    int signal = ending.signal ? ending.signal : ending.status - SHELL_SIGNALS;
+    int signal = ending.signal ? ending.signal : ending.status - SIGNAL_BASE;
     return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
            signal == SIGABRT || signal == SIGTRAP;
 }
@@ -214,6 +223,7 @@ static bool judge_check(WorkerPool *pool, Worker *worker, const Result *result, 
     const Outcome *outcome = result->outcome;
     worker->suspect = outcome->status != RUN_OK;
     if (!worker->suspect) {
+        worker->full_disks = 0;
         if (worker->failures.length)
             worker->patience = MIN(2 * worker->patience, MOST_PATIENCE);
         g_queue_clear_full(&worker->failures, g_free);
@@ -221,10 +231,28 @@ static bool judge_check(WorkerPool *pool, Worker *worker, const Result *result, 
     }
     g_autofree char *point =
         space_format_point(pool->space, result->point, pool->space->n_parameters);
-    g_autofree char *why = g_strdup_printf(
-        "the device seems to be gone, since %s worked before and now fails (%s: %s)", point,
-        run_status_name(outcome->status), outcome->note->str);
+    g_autofree char *why =
+        g_strdup_printf("%s, since %s worked before and now fails (%s: %s)",
+                        outcome->no_room ? "the disk is full" : "the device seems to be gone",
+                        point, run_status_name(outcome->status), outcome->note->str);
     return raise_alarm(pool, worker, why, error);
+}
+
+/* Takes TASK. */
+static bool postpone(WorkerPool *pool, Worker *worker, Task *task, const char *note, GError **error)
+{
+    if (!pool->no_room) {
+        progress_hide();
+        notice("a point found the disk full, and stays pending for now: %s", note);
+    }
+    g_free(pool->no_room);
+    pool->no_room = g_strdup_printf("the disk is full; make room, or set TMPDIR (%s)", note);
+    task->postponed = true;
+    g_queue_push_tail(&pool->postponed, task);
+    worker->full_disks++;
+    worker->suspect |= pool->proven && worker->full_disks >= FIRST_PATIENCE;
+    return pool->proven || worker->full_disks < MOST_FULL_DISKS ||
+           health_give_up(pool, worker, pool->no_room, error);
 }
 
 bool health_judge(WorkerPool *pool, Worker *worker, Task *task, const Result *result,
@@ -232,6 +260,11 @@ bool health_judge(WorkerPool *pool, Worker *worker, Task *task, const Result *re
 {
     g_autofree Task *owned = task;
     const Outcome *outcome = result->outcome;
+    g_autoptr(GError) conflict = NULL;
+    if (!file_states_merge(pool->files, outcome->files->str, &conflict)) {
+        g_queue_push_tail(&worker->tasks, g_steal_pointer(&owned));
+        return health_give_up(pool, worker, conflict->message, error);
+    }
     if (outcome->lost) {
         worker->setbacks += outcome->restart;
         g_queue_push_tail(&worker->tasks, g_steal_pointer(&owned));
@@ -243,6 +276,9 @@ bool health_judge(WorkerPool *pool, Worker *worker, Task *task, const Result *re
         return judge_check(pool, worker, result, error);
 
     worker->retiring |= outcome->restart;
+    if (outcome->no_room && !task->postponed)
+        return postpone(pool, worker, g_steal_pointer(&owned), outcome->note->str, error);
+    worker->suspect |= outcome->no_room;
     task->status = outcome->status;
     task->id = pool->sink->add(pool->sink->data, result, error);
     if (!task->id)
@@ -250,8 +286,8 @@ bool health_judge(WorkerPool *pool, Worker *worker, Task *task, const Result *re
     if (task->status == RUN_OK) {
         health_remember(pool, task->point, result->seconds);
         g_queue_clear_full(&worker->failures, g_free);
-        worker->alarms = 0;
-    } else if (task->status != RUN_INVALID && !pool->info.deterministic) {
+        worker->alarms = worker->full_disks = 0;
+    } else if (outcome->no_room || (task->status != RUN_INVALID && !pool->info.deterministic)) {
         g_queue_push_tail(&worker->failures, g_steal_pointer(&owned));
     }
     return true;

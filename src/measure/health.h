@@ -6,8 +6,9 @@
 #include "measure/pool.h"
 
 typedef struct {
-    int64_t id; /* of the job and then, if it fails, of the stored result */
-    bool check; /* a point that worked before, run only to test the device */
+    int64_t id;     /* of the job and then, if it fails, of the stored result */
+    bool check;     /* a point that worked before, run only to test the device */
+    bool postponed; /* it has found the disk full before */
     RunStatus status;
     Value point[];
 } Task;
@@ -27,11 +28,12 @@ typedef struct {
     size_t patience; /* so many of them call for a check */
     bool has_worked;
     bool checking;
-    bool suspect;  /* its last check failed */
-    int alarms;    /* signs that its device is gone, since its last success */
-    int deaths;    /* since its last result */
-    int setbacks;  /* as in BackendOptions */
-    Message *will; /* its last MESSAGE_WILL, or NULL */
+    bool suspect;   /* its last check failed, or a full disk calls for one */
+    int alarms;     /* signs that its device is gone, since its last success */
+    int full_disks; /* since its last success */
+    int deaths;     /* since its last result */
+    int setbacks;   /* as in BackendOptions */
+    Message *will;  /* its last MESSAGE_WILL, or NULL */
 } Worker;
 
 struct WorkerPool {
@@ -45,7 +47,10 @@ struct WorkerPool {
     char **devices;
     Worker *workers;
     size_t n_workers;
-    GQueue waiting; /* tasks */
+    GQueue waiting;   /* tasks */
+    GQueue postponed; /* tasks that found the disk full; each runs again alone */
+    char *no_room;    /* the note of the last of them */
+    FileStates *files;
     int64_t last_id;
     double run_seconds; /* a recent average */
 

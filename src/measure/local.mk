@@ -2,10 +2,14 @@ libcore_a_SOURCES += \
 	%D%/backend.c \
 	%D%/backend.h \
 	%D%/coordinator.c \
-	%D%/health.c \
-	%D%/health.h \
+	%D%/file_states.c \
+	%D%/file_states.h \
 	%D%/fingerprint.c \
 	%D%/fingerprint.h \
+	%D%/guardian.c \
+	%D%/guardian.h \
+	%D%/health.c \
+	%D%/health.h \
 	%D%/link.c \
 	%D%/link.h \
 	%D%/measure.h \
@@ -17,6 +21,8 @@ libcore_a_SOURCES += \
 	%D%/process.h \
 	%D%/progress.c \
 	%D%/progress.h \
+	%D%/reread.c \
+	%D%/reread.h \
 	%D%/scratch.c \
 	%D%/scratch.h \
 	%D%/uplink.c \

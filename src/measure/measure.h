@@ -24,6 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coordinator, coordinator_stop)
 /* Give each row of POINTS one more run, storing each as it finishes. */
 bool coordinator_measure(Coordinator *coordinator, const Points *points, GError **error);
 
+/* After the last such call: fail if a full disk has kept points from being measured. */
+bool coordinator_finish(const Coordinator *coordinator, GError **error);
+
 /* Start no run after DEADLINE, in g_get_monotonic_time(); the rest stay pending. */
 void coordinator_set_deadline(Coordinator *coordinator, int64_t deadline);
 

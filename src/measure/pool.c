@@ -32,7 +32,8 @@ static void assign(WorkerPool *pool, Worker *worker, Task *task, int64_t deadlin
 
 static size_t unfinished(const WorkerPool *pool)
 {
-    size_t count = pool->waiting.length;
+    /* Until some point has worked, nothing could tell whose fault a full disk is. */
+    size_t count = pool->waiting.length + (pool->proven ? pool->postponed.length : 0);
     for (size_t i = 0; i < pool->n_workers; i++)
         count += pool->workers[i].tasks.length;
     return count;
@@ -64,6 +65,8 @@ static void hand_out(WorkerPool *pool, int64_t deadline)
         while (!worker->checking && pool->waiting.length &&
                worker->tasks.length < capacity(pool, worker, share))
             assign(pool, worker, g_queue_pop_head(&pool->waiting), deadline);
+        if (!worker->tasks.length && pool->postponed.length && pool->proven)
+            assign(pool, worker, g_queue_pop_head(&pool->postponed), deadline);
         link_flush(worker->link);
     }
 }
@@ -193,8 +196,10 @@ bool pool_measure(WorkerPool *pool, const Points *points, int64_t deadline, cons
     hand_out(pool, deadline);
     while (has_work(pool)) {
         bool ok = listen_to_workers(pool, error);
-        if (g_get_monotonic_time() >= deadline)
+        if (g_get_monotonic_time() >= deadline) {
             g_queue_clear_full(&pool->waiting, g_free);
+            g_queue_clear_full(&pool->postponed, g_free);
+        }
         if (ok)
             hand_out(pool, deadline);
         if (!sink->commit(sink->data, ok ? error : NULL) || !ok)
@@ -258,7 +263,8 @@ static bool start_workers(WorkerPool *pool, GError **error)
 WorkerPool *pool_start(const Space *space, const MeasureOptions *options, GError **error)
 {
     g_autoptr(WorkerPool) pool = g_new(WorkerPool, 1);
-    *pool = (WorkerPool){.space = space, .options = options, .run_seconds = INFINITY};
+    *pool = (WorkerPool){
+        .space = space, .options = options, .run_seconds = INFINITY, .files = file_states_new("")};
     pool->backend = backend_find(space, error);
     if (!pool->backend || !backend_check(space, error))
         return NULL;
@@ -289,6 +295,9 @@ void pool_stop(WorkerPool *pool)
         pool->backend->close(pool->recording);
     backend_info_clear(&pool->info);
     g_queue_clear_full(&pool->waiting, g_free);
+    g_queue_clear_full(&pool->postponed, g_free);
+    g_free(pool->no_room);
+    file_states_free(pool->files);
     g_strfreev(pool->devices);
     g_free(pool->workers);
     g_free(pool->proven);
@@ -298,6 +307,28 @@ void pool_stop(WorkerPool *pool)
 const BackendInfo *pool_info(const WorkerPool *pool)
 {
     return &pool->info;
+}
+
+FileStates *pool_files(const WorkerPool *pool)
+{
+    return pool->files;
+}
+
+void pool_set_files(WorkerPool *pool, const char *fingerprint)
+{
+    file_states_free(pool->files);
+    pool->files = file_states_new(fingerprint);
+}
+
+const Value *pool_proven(const WorkerPool *pool)
+{
+    return pool->proven;
+}
+
+bool pool_finish(const WorkerPool *pool, GError **error)
+{
+    return !pool->postponed.length ||
+           error_fail(error, "the unfinished points stay pending: %s", pool->no_room);
 }
 
 size_t pool_width(const WorkerPool *pool)

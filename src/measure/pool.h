@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/backend.h"
+#include "measure/file_states.h"
 #include "measure/measure.h"
 
 typedef struct {
@@ -32,6 +33,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WorkerPool, pool_stop)
 /* What all the workers have in common. */
 const BackendInfo *pool_info(const WorkerPool *pool);
 
+/* The files that the results so far depend on. A result that contradicts them is never passed on.
+ */
+FileStates *pool_files(const WorkerPool *pool);
+void pool_set_files(WorkerPool *pool, const char *fingerprint);
+
+/* The quickest point known to work, or NULL. */
+const Value *pool_proven(const WorkerPool *pool);
+
 /* How many points keep every worker busy. */
 size_t pool_width(const WorkerPool *pool);
 
@@ -41,3 +50,6 @@ void pool_recall(WorkerPool *pool, const Value *point, RunStatus status, double 
 /* Measure POINTS, starting them in order and none after DEADLINE. After a failure, only stop. */
 bool pool_measure(WorkerPool *pool, const Points *points, int64_t deadline, const Sink *sink,
                   GError **error);
+
+/* Fail if points were left out for a full disk. They wait from call to call for one that works. */
+bool pool_finish(const WorkerPool *pool, GError **error);

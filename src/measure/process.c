@@ -1,5 +1,7 @@
 #include "measure/process.h"
 
+#include "measure/guardian.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -7,11 +9,14 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    LIFELINE_FD = 19, /* above the descriptors that scripts use */
+    REPORT_FD = 18, /* above the descriptors that scripts use */
     TAIL_KEPT = 1 << 13,
     READ_SIZE = 1 << 16,
     EXIT_CHECK_MS = 20
@@ -22,13 +27,16 @@ enum {
 /* Time for a filter left in the background, such as tee, to write what it has. */
 #define OUTPUT_GRACE (G_TIME_SPAN_SECOND / 5)
 
-enum { OUT, ERR, LIFELINE, PIPES };
+enum { OUT, ERR, IN, PIPES };
 enum { READ_END, WRITE_END };
 
-typedef struct {
+struct Child {
+    const Process *process;
     pid_t pid; /* also of its process group and its session */
     int pipes[PIPES][2];
-} Child;
+    int report;
+    pid_t reader; /* of its input, once one has been seen */
+};
 
 static GMutex children_lock;
 static GSList *children;
@@ -40,29 +48,47 @@ static void close_end(Child *child, int pipe, int end)
     child->pipes[pipe][end] = -1;
 }
 
+/* The processes in SESSION, as pid_t. */
+static GArray *members_of(pid_t session)
+{
+    GArray *members = g_array_new(false, false, sizeof(pid_t));
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    for (const char *name; processes && (name = g_dir_read_name(processes));) {
+        pid_t pid = (pid_t)strtol(name, NULL, 10);
+        if (pid > 0 && getsid(pid) == session)
+            g_array_append_val(members, pid);
+    }
+    return members;
+}
+
 /* Tools such as timeout(1) leave the process group, but stay in the session. */
 static void signal_session(pid_t session, int signal)
 {
     kill(-session, signal);
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    for (const char *name; processes && (name = g_dir_read_name(processes));) {
-        pid_t pid = (pid_t)strtol(name, NULL, 10);
-        if (pid > 0 && getsid(pid) == session && getpgid(pid) != session)
-            kill(pid, signal);
-    }
+    g_autoptr(GArray) members = members_of(session);
+    for (size_t i = 0; i < members->len; i++)
+        if (getpgid(g_array_index(members, pid_t, i)) != session)
+            kill(g_array_index(members, pid_t, i), signal);
 }
 
-static int spawn(const Process *process, Child *child)
+static int spawn(Child *child, bool with_input)
 {
-    for (int i = 0; i < PIPES; i++)
+    const Process *process = child->process;
+    for (int i = 0; i < (with_input ? PIPES : IN); i++)
         if (pipe2(child->pipes[i], O_CLOEXEC) != 0)
             return errno;
+    if (process->report && (child->report = memfd_create("report", MFD_CLOEXEC)) < 0)
+        return errno;
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (with_input)
+        posix_spawn_file_actions_adddup2(&files, child->pipes[IN][READ_END], STDIN_FILENO);
+    else
+        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&files, child->pipes[OUT][WRITE_END], STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, child->pipes[ERR][WRITE_END], STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&files, child->pipes[LIFELINE][READ_END], LIFELINE_FD);
+    if (process->report)
+        posix_spawn_file_actions_adddup2(&files, child->report, REPORT_FD);
     posix_spawn_file_actions_addchdir_np(&files, process->folder);
     sigset_t all;
     sigfillset(&all);
@@ -78,32 +104,65 @@ static int spawn(const Process *process, Child *child)
     return code;
 }
 
-/* Have the kernel send SIGKILL to the script's process group when the lifeline's writing end
- * closes. Only we hold that end, so this works even if we are killed ourselves. */
-static void arm_lifeline(const Child *child)
+/* With the lock held. */
+static void tell_guardian(void)
 {
-    int fd = child->pipes[LIFELINE][READ_END];
-    fcntl(fd, F_SETOWN, -child->pid);
-    fcntl(fd, F_SETSIG, SIGKILL);
-    fcntl(fd, F_SETFL, O_ASYNC);
+    g_autoptr(GString) sessions = g_string_new(NULL);
+    for (GSList *item = children; item; item = item->next)
+        g_string_append_printf(sessions, " %d", ((Child *)item->data)->pid);
+    guardian_protect(sessions->str);
 }
 
-static int start(const Process *process, Child *child)
+static void child_free(Child *child)
 {
+    for (int pipe = 0; pipe < PIPES; pipe++) {
+        close_end(child, pipe, READ_END);
+        close_end(child, pipe, WRITE_END);
+    }
+    if (child->report >= 0)
+        close(child->report);
+    g_free(child);
+}
+
+/* We keep the input's reading end as well, so that writing never raises SIGPIPE. */
+Child *child_start(const Process *process, bool with_input, GError **error)
+{
+    Child *child = g_new(Child, 1);
+    *child = (Child){process, .pipes = {{-1, -1}, {-1, -1}, {-1, -1}}, .report = -1};
     g_mutex_lock(&children_lock);
-    int code = spawn(process, child);
+    if (!children) /* the watchdog starts first */
+        tell_guardian();
+    int code = spawn(child, with_input);
     if (code == 0) {
-        arm_lifeline(child);
         children = g_slist_prepend(children, child);
+        tell_guardian();
     }
     g_mutex_unlock(&children_lock);
+    if (code != 0) {
+        child_free(child);
+        error_fail(error, "cannot start sh in %s: %s", process->folder, g_strerror(code));
+        return NULL;
+    }
     close_end(child, OUT, WRITE_END);
     close_end(child, ERR, WRITE_END);
-    return code;
+    if (with_input)
+        fcntl(child->pipes[IN][WRITE_END], F_SETFL, O_NONBLOCK);
+    return child;
 }
 
-static void take_output(const Process *process, Child *child, int pipe)
+void tail_append(GString *tail, const char *bytes, size_t count, size_t kept)
 {
+    if (count > 2 * kept)
+        g_string_truncate(tail, 0);
+    for (size_t i = count - MIN(count, 2 * kept); i < count; i++)
+        g_string_append_c(tail, bytes[i] ? bytes[i] : ' ');
+    if (tail->len > 2 * kept)
+        g_string_erase(tail, 0, (gssize)(tail->len - kept));
+}
+
+static void take_output(Child *child, int pipe)
+{
+    const Process *process = child->process;
     char bytes[READ_SIZE];
     ssize_t count = read(child->pipes[pipe][READ_END], bytes, sizeof bytes);
     if (count == 0)
@@ -114,87 +173,151 @@ static void take_output(const Process *process, Child *child, int pipe)
         fwrite(bytes, 1, count, stderr);
     if (pipe == OUT && process->on_output)
         process->on_output(process->data, bytes, count);
-    GString *tail = process->tail;
-    for (ssize_t i = MAX(count - TAIL_KEPT, 0); i < count; i++)
-        g_string_append_c(tail, bytes[i] ? bytes[i] : ' ');
-    if (tail->len > 2 * TAIL_KEPT)
-        g_string_erase(tail, 0, (gssize)tail->len - TAIL_KEPT);
+    if (pipe == ERR && process->errors)
+        tail_append(process->errors, bytes, count, TAIL_KEPT);
+    tail_append(process->tail, bytes, count, TAIL_KEPT);
+}
+
+/* Wait up to MICROSECONDS for output, and take it. */
+static void await_output(Child *child, int64_t microseconds)
+{
+    struct pollfd fds[] = {[OUT] = {child->pipes[OUT][READ_END], POLLIN, 0},
+                           [ERR] = {child->pipes[ERR][READ_END], POLLIN, 0}};
+    ppoll(fds, G_N_ELEMENTS(fds), &(struct timespec){.tv_nsec = 1000 * microseconds}, NULL);
+    for (int pipe = ERR; pipe >= OUT; pipe--)
+        if (fds[pipe].revents)
+            take_output(child, pipe);
+}
+
+void child_drain(Child *child)
+{
+    await_output(child, 0); /* one read takes all that a pipe holds */
 }
 
 /* The child is not reaped, so its number cannot pass to another process group meanwhile. */
-static bool has_exited(const Child *child)
+bool child_has_exited(const Child *child)
 {
     siginfo_t info = {0};
     waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT);
     return info.si_pid != 0;
 }
 
-static bool output_is_open(const Child *child)
-{
-    return child->pipes[OUT][READ_END] >= 0 || child->pipes[ERR][READ_END] >= 0;
-}
-
 static bool output_is_closed(const Child *child)
 {
-    return !output_is_open(child);
+    return child->pipes[OUT][READ_END] < 0 && child->pipes[ERR][READ_END] < 0;
 }
 
-/* Take the output until DONE holds or DEADLINE passes; returns which. */
-static bool follow(const Process *process, Child *child, bool (*done)(const Child *),
-                   int64_t deadline)
+bool child_follow(Child *child, bool (*done)(void *data), int64_t deadline)
 {
+    const int64_t longest = EXIT_CHECK_MS * G_TIME_SPAN_MILLISECOND;
     /* The exit usually comes within microseconds of the output's end. */
-    for (unsigned pause = 20; !done(child);) {
-        if (g_get_monotonic_time() >= deadline)
+    for (int64_t pause = 20; !(done && done(child->process->data)) && !child_has_exited(child);) {
+        int64_t left = deadline - g_get_monotonic_time();
+        if (left <= 0)
             return false;
-        if (output_is_closed(child)) {
-            g_usleep(pause);
-            pause = MIN(2 * pause, EXIT_CHECK_MS * G_TIME_SPAN_MILLISECOND);
-            continue;
-        }
-        struct pollfd fds[] = {[OUT] = {child->pipes[OUT][READ_END], POLLIN, 0},
-                               [ERR] = {child->pipes[ERR][READ_END], POLLIN, 0}};
-        poll(fds, G_N_ELEMENTS(fds), EXIT_CHECK_MS);
-        for (int pipe = OUT; pipe <= ERR; pipe++)
-            if (fds[pipe].revents)
-                take_output(process, child, pipe);
+        bool closed = output_is_closed(child);
+        await_output(child, MIN(left, closed ? pause : longest));
+        pause = closed ? MIN(2 * pause, longest) : pause;
     }
     return true;
 }
 
-static Ending finish(const Process *process, Child *child)
+void child_send(Child *child, const char *text, int64_t deadline)
 {
-    int64_t deadline = g_get_monotonic_time() + (int64_t)(process->timeout * G_TIME_SPAN_SECOND);
-    bool in_time = follow(process, child, has_exited, deadline);
+    while (*text && g_get_monotonic_time() < deadline) {
+        ssize_t count = write(child->pipes[IN][WRITE_END], text, strlen(text));
+        text += MAX(count, 0);
+        if (*text && child_follow(child, NULL, g_get_monotonic_time() + G_TIME_SPAN_MILLISECOND))
+            return;
+    }
+}
+
+void child_close_input(Child *child)
+{
+    close_end(child, IN, WRITE_END);
+}
+
+bool child_has_read(const Child *child)
+{
+    int unread = 0;
+    ioctl(child->pipes[IN][READ_END], FIONREAD, &unread);
+    return unread == 0;
+}
+
+/* Whether the descriptor THEIRS of the process PID leads to the same pipe as OURS. */
+static bool shares_pipe(pid_t pid, int theirs, int ours)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", pid, theirs);
+    struct stat one, other;
+    return stat(path, &one) == 0 && fstat(ours, &other) == 0 && one.st_ino == other.st_ino &&
+           one.st_dev == other.st_dev;
+}
+
+static bool is_reading(const Child *child, pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/syscall", pid), *call = NULL;
+    char *rest = NULL;
+    return g_file_get_contents(path, &call, NULL, NULL) && strtol(call, &rest, 10) == SYS_read &&
+           rest > call && shares_pipe(pid, (int)strtol(rest, NULL, 0), child->pipes[IN][READ_END]);
+}
+
+bool child_awaits_input(Child *child)
+{
+    if (!child_has_read(child))
+        return false;
+    if (child->reader)
+        return is_reading(child, child->reader);
+    g_autoptr(GArray) members = members_of(child->pid);
+    for (size_t i = 0; i < members->len && !child->reader; i++) {
+        pid_t pid = g_array_index(members, pid_t, i);
+        if (is_reading(child, pid) && shares_pipe(pid, STDOUT_FILENO, child->pipes[OUT][READ_END]))
+            child->reader = pid;
+    }
+    return child->reader != 0;
+}
+
+static void read_report(const Child *child)
+{
+    char bytes[READ_SIZE];
+    ssize_t count = child->report < 0 ? 0 : pread(child->report, bytes, sizeof bytes, 0);
+    if (count > 0)
+        g_string_append_len(child->process->report, bytes, count);
+}
+
+Ending child_finish(Child *child)
+{
+    bool in_time = child_has_exited(child);
     if (!in_time)
         signal_session(child->pid, SIGTERM);
     int64_t grace = g_get_monotonic_time() + (in_time ? OUTPUT_GRACE : TERM_GRACE);
-    if (!follow(process, child, output_is_closed, grace) || !in_time)
+    while (!output_is_closed(child) && g_get_monotonic_time() < grace)
+        await_output(child, EXIT_CHECK_MS * G_TIME_SPAN_MILLISECOND);
+    read_report(child);
+    if (!output_is_closed(child) || !in_time)
         signal_session(child->pid, SIGKILL);
     else
         kill(-child->pid, SIGKILL);
 
     g_mutex_lock(&children_lock);
     children = g_slist_remove(children, child);
+    tell_guardian();
     g_mutex_unlock(&children_lock);
     int status = 0;
     while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
         continue;
+    child_free(child);
     return in_time ? ending_from_wait(status) : (Ending){.timed_out = true};
 }
 
 bool process_run(const Process *process, Ending *ending, GError **error)
 {
-    Child child = {.pipes = {{-1, -1}, {-1, -1}, {-1, -1}}};
-    int code = start(process, &child);
-    if (code == 0)
-        *ending = finish(process, &child);
-    for (int pipe = 0; pipe < PIPES; pipe++) {
-        close_end(&child, pipe, READ_END);
-        close_end(&child, pipe, WRITE_END);
-    }
-    return code == 0 ||
-           error_fail(error, "cannot start sh in %s: %s", process->folder, g_strerror(code));
+    Child *child = child_start(process, false, error);
+    if (!child)
+        return false;
+    child_follow(child, NULL,
+                 g_get_monotonic_time() + (int64_t)(process->timeout * G_TIME_SPAN_SECOND));
+    *ending = child_finish(child);
+    return true;
 }
 
 Ending ending_from_wait(int status)
@@ -208,6 +331,9 @@ char *ending_describe(Ending ending)
     if (ending.signal)
         return g_strdup_printf("killed by signal %d (%s)", ending.signal,
                                g_strsignal(ending.signal));
+    if (ending.status > SIGNAL_BASE && ending.status - SIGNAL_BASE < SIGRTMIN)
+        return g_strdup_printf("exit status %d (%s)", ending.status,
+                               g_strsignal(ending.status - SIGNAL_BASE));
     return g_strdup_printf("exit status %d", ending.status);
 }
 

@@ -10,7 +10,7 @@
 #define NO_TEXT "!"
 #define END ";gpudse;"
 
-enum { READ_SIZE = 1 << 16, TEXT_SENT = 1 << 13, LONGEST_LINE = 1 << 28 };
+enum { READ_SIZE = 1 << 16, LOG_SENT = 1 << 13, OUTPUT_SENT = 1 << 18, LONGEST_LINE = 1 << 28 };
 
 void wire_begin(GString *out, MessageKind kind)
 {
@@ -114,6 +114,7 @@ void wire_info(GString *out, const BackendInfo *info)
     wire_text(out, info->device);
     wire_text(out, info->driver);
     wire_text(out, info->fingerprint);
+    wire_text(out, info->files);
     wire_number(out, info->parallel);
     wire_number(out, info->deterministic);
     wire_number(out, info->no_build);
@@ -124,14 +125,15 @@ void message_info(Message *message, BackendInfo *info)
     info->device = g_strdup(text_or_empty(message));
     info->driver = g_strdup(message_text(message));
     info->fingerprint = g_strdup(text_or_empty(message));
+    info->files = g_strdup(text_or_empty(message));
     info->parallel = (int)message_number(message);
     info->deterministic = message_number(message);
     info->no_build = message_number(message);
 }
 
-static void wire_tail(GString *out, const GString *text)
+static void wire_tail(GString *out, const GString *text, size_t most)
 {
-    wire_text(out, text->str + text->len - MIN(text->len, TEXT_SENT));
+    wire_text(out, text->str + text->len - MIN(text->len, most));
 }
 
 void wire_outcome(GString *out, const Outcome *outcome)
@@ -139,9 +141,11 @@ void wire_outcome(GString *out, const Outcome *outcome)
     wire_text(out, run_status_name(outcome->status));
     wire_number(out, outcome->lost);
     wire_number(out, outcome->restart);
+    wire_number(out, outcome->no_room);
     wire_text(out, outcome->note->str);
-    wire_tail(out, outcome->log);
-    wire_tail(out, outcome->output);
+    wire_text(out, outcome->files->str);
+    wire_tail(out, outcome->log, LOG_SENT);
+    wire_tail(out, outcome->output, outcome->status == RUN_OK ? OUTPUT_SENT : LOG_SENT);
     for (size_t i = 0; i < outcome->names->len; i++) {
         wire_text(out, outcome->names->pdata[i]);
         wire_number(out, g_array_index(outcome->metrics, double, i));
@@ -155,7 +159,9 @@ Outcome *message_outcome(Message *message)
     outcome->status = MAX(status, RUN_OK);
     outcome->lost = message_number(message) || status < 0;
     outcome->restart = message_number(message);
+    outcome->no_room = message_number(message);
     g_string_assign(outcome->note, text_or_empty(message));
+    g_string_assign(outcome->files, text_or_empty(message));
     g_string_assign(outcome->log, text_or_empty(message));
     g_string_assign(outcome->output, text_or_empty(message));
     for (const char *name; (name = message_text(message));)

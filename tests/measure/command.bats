@@ -187,3 +187,50 @@ END
     run gpudse try space.yaml
     contains "$output" "write {{space_dir}}/bench.sh"
 }
+
+@test "any failed step fails the point, and is named; a reader that stops early does not" {
+    study 1..4 'verify: "grep -qvx 4 out\necho checked"' <<'END'
+sh -c 'echo time=1; [ {{x}} != 2 ] || kill -SEGV $$' | tee log
+yes {{x}} | head -n 1 >out
+test {{x}} != 3
+echo done
+END
+    run -0 gpudse measure study.db
+    contains "$output" 'verify: exit status 1 from `grep -qvx 4 out`'
+    [ "$(results)" = "1:ok 2:crashed 3:crashed 4:wrong_result" ]
+}
+
+@test "{{*name}} is the value's words, and never shell code" {
+    study '["", -a, " -a  -b", "$(exit) ; * it'\''s"]' 'deterministic: true' \
+        <<<'set -- {{*x}}; printf "<%s>" "$@" "{{*x}}" >>$HERE/log; echo $# >>$HERE/log; echo time=1'
+    gpudse measure study.db
+    diff <(LC_ALL=C sort log) - <<'END'
+<$(exit)><;><*><it's><$(exit) ; * it's>4
+<-a><-a>1
+<-a><-b>< -a  -b>2
+<>0
+END
+}
+
+@test "a metric that is added later is read from the kept output" {
+    script='echo {{x}} >>$HERE/log; echo hits={{x}}0; seq 3000; echo hits=9 >&2; echo "c=1 m={{x}}" >stats'
+    time="time: {file: stats, pattern: 'c=(.)'}"
+    study 1..3 'deterministic: true' "metrics: {$time}" <<<"$script"
+    gpudse measure study.db
+    space 1..3 'deterministic: true' \
+        "metrics: {$time, hits: 'hits=(.*)', misses: {file: stats, pattern: 'm=(.)'}}" <<<"$script"
+    echo 'objective: {maximize: hits}' >>space.yaml
+    [ "$(gpudse tune study.db space.yaml | column x)" = 3 ]
+    [ "$(results hits) $(results misses)" = "1:10 2:20 3:30 1:1 2:2 3:3" ]
+    [ "$(lines log)" -eq 3 ]
+}
+
+@test "repeats stop once the median is sure to be far behind the best" {
+    study 1..3 'repeat: 5' <<'END'
+echo >>$HERE/log; sleep 0.07
+set -- 2 2 2 2 2  9 9 9  9 9 1 1 1; shift $(($(wc -l <$HERE/log) - 1)); echo time=$1
+END
+    gpudse measure study.db
+    [ "$(gpudse export study.db | column time | xargs)" = "2 9 1" ]
+    [ "$(lines log)" -eq 13 ]
+}

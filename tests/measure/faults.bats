@@ -147,3 +147,30 @@ build_hang:build_failed fault:crashed fine:ok good:ok hang:timeout overflow:cras
     LC_ALL=C gpudse measure study.db
     all_ok 2
 }
+
+@test "a disk that has filled up leaves the points pending, wherever the compiler says so" {
+    study 1..30 'build: "echo {{x}} >>$HERE/log; [ $(wc -l <$HERE/log) -le $ROOM ] ||
+      { echo error: a; echo write: No space left on device; echo b; exit 1; }"' <<<'echo time=1'
+    for room in 0 40; do
+        ROOM=$room refused 1 "the disk is full" measure study.db --jobs=1
+        [[ $(results) != *failed* ]]
+    done
+    ROOM=1000 gpudse measure study.db
+    all_ok 30
+}
+
+@test "a point that always fills the disk fails, and the rest go on" {
+    space 1..8 <<<'[ {{x}} -gt 5 ] || LC_ALL=C env echo >/dev/full; echo time={{x}}'
+    gpudse sample study.db space.yaml --at=x=1
+    [ "$(gpudse tune study.db | column x)" = 6 ]
+    contains "$(results)" "$(seq -f %g:crashed 5 | xargs) 6:ok"
+}
+
+@test "a command in a process group of its own ends when every gpudse is killed" {
+    study 1 <<<'echo $PPID >$HERE/worker; timeout 100 sh -c "echo \$\$ >$HERE/pids; sleep 100"; :'
+    in_background measure study.db
+    eventually has_lines pids 1
+    kill -STOP "$(cat worker)"
+    kill -KILL $! "$(cat worker)"
+    eventually ended pids
+}

@@ -65,6 +65,12 @@ static const Backend faulty = {.name = "command",
                                .close = faulty_close};
 const Backend *const backends[] = {&faulty, NULL};
 
+bool section_at(size_t index, Section *section)
+{
+    *section = (Section){.name = faulty.name};
+    return index == 0;
+}
+
 static bool measure(const char *path, GError **error)
 {
     MeasureOptions options = {.jobs = 2};

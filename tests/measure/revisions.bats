@@ -35,7 +35,7 @@ revision() {
         <<<'echo {{x}} >>{{space_dir}}/log; echo time=1 hits=2'
     echo 'derived: {twice: 2 * x}' >>space.yaml
     [ "$(revision)" = 1 ]
-    [ "$(results hits)" = "1: 2: 3:2" ]
+    [ "$(results hits)" = "1:2 2:2 3:2" ]
     [ "$(lines log)" -eq 3 ]
 }
 

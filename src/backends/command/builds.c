@@ -77,15 +77,26 @@ void builds_finish(Builds *builds, Build *build)
     g_cond_broadcast(&builds->finished);
 }
 
+static void remove_oldest(Builds *builds)
+{
+    Entry *oldest = g_queue_pop_head_link(&builds->unused)->data;
+    builds->bytes -= oldest->bytes;
+    g_hash_table_remove(builds->entries, oldest->key);
+}
+
 void builds_release(Builds *builds, Build *build)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&builds->lock);
     Entry *entry = (Entry *)build;
     if (--entry->users == 0)
         g_queue_push_tail_link(&builds->unused, &entry->place);
-    while (builds->bytes > builds->most_bytes && builds->unused.length > 1) {
-        Entry *oldest = g_queue_pop_head_link(&builds->unused)->data;
-        builds->bytes -= oldest->bytes;
-        g_hash_table_remove(builds->entries, oldest->key);
-    }
+    while (builds->bytes > builds->most_bytes && builds->unused.length > 1)
+        remove_oldest(builds);
+}
+
+void builds_clear(Builds *builds)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&builds->lock);
+    while (builds->unused.length)
+        remove_oldest(builds);
 }

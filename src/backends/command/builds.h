@@ -19,3 +19,6 @@ void builds_free(Builds *builds);
 Build *builds_acquire(Builds *builds, const char *key, bool *is_new);
 void builds_finish(Builds *builds, Build *build);
 void builds_release(Builds *builds, Build *build);
+
+/* Remove all that are not in use, to make room. */
+void builds_clear(Builds *builds);

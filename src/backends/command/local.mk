@@ -2,15 +2,35 @@ libcore_a_SOURCES += \
 	%D%/builds.c \
 	%D%/builds.h \
 	%D%/command.c \
+	%D%/dependencies.c \
+	%D%/dependencies.h \
+	%D%/mentions.c \
+	%D%/mentions.h \
+	%D%/metrics.c \
+	%D%/metrics.h \
+	%D%/places.c \
+	%D%/places.h \
+	%D%/protocol.c \
+	%D%/protocol.h \
 	%D%/provenance.c \
 	%D%/provenance.h \
 	%D%/quoting.c \
 	%D%/quoting.h \
 	%D%/reading.c \
 	%D%/reading.h \
+	%D%/repeats.c \
+	%D%/repeats.h \
 	%D%/section.c \
 	%D%/section.h \
+	%D%/server.c \
+	%D%/server.h \
 	%D%/step.c \
 	%D%/step.h \
+	%D%/strict.c \
+	%D%/strict.h \
+	%D%/syntax.c \
+	%D%/syntax.h \
 	%D%/template.c \
-	%D%/template.h
+	%D%/template.h \
+	%D%/tree.c \
+	%D%/tree.h

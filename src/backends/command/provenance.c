@@ -97,13 +97,13 @@ static bool add_input(Watch *watch, GString *lines, const Space *space, const ch
     return fingerprint_file(lines, name, path, error);
 }
 
-static bool add_software(Watch *watch, GString *lines, const Space *space,
+static bool add_software(Watch *watch, GPtrArray *listed, GString *lines, const Space *space,
                          const CommandSection *section, char **environment, GError **error)
 {
     fingerprint_section(lines, space,
                         (const char *const[]){"metrics", "inputs", "version", "repeat", "parallel",
                                               "deterministic", "timeout", "build_timeout", "signed",
-                                              "statuses", NULL});
+                                              "statuses", "ignore", NULL});
     g_autoptr(GString) scripts = g_string_new(NULL), used = g_string_new(NULL);
     g_autoptr(GTree) inputs = names_new();
     const CommandStep *steps[] = {&section->build, &section->run, &section->verify};
@@ -124,9 +124,13 @@ static bool add_software(Watch *watch, GString *lines, const Space *space,
     for (char **name = section->inputs; name && *name; name++)
         g_tree_insert(inputs, g_strdup(*name), NULL);
     add_named_files(inputs, space, section, scripts->str);
-    for (GTreeNode *node = g_tree_node_first(inputs); node; node = g_tree_node_next(node))
+    for (char **name = section->ignore; name && *name; name++)
+        g_tree_remove(inputs, *name);
+    for (GTreeNode *node = g_tree_node_first(inputs); node; node = g_tree_node_next(node)) {
+        g_ptr_array_add(listed, g_strdup(g_tree_node_key(node)));
         if (!add_input(watch, lines, space, g_tree_node_key(node), error))
             return false;
+    }
 
     g_autofree char *version = NULL;
     if (section->version && (version = ask(section->version, space, environment, error)))
@@ -136,7 +140,7 @@ static bool add_software(Watch *watch, GString *lines, const Space *space,
 
 static void add_metrics(GString *lines, const CommandSection *section)
 {
-    if (!section->metrics->len)
+    if (!section->metrics->len && !section->served)
         g_string_append_printf(lines, "metric %s: the run's duration\n", section->names[0]);
     for (size_t i = 0; i < section->metrics->len; i++) {
         const Metric *metric = section->metrics->pdata[i];
@@ -176,10 +180,11 @@ static void find_device(const Space *space, bool claim, char **environment, Back
 }
 
 bool provenance_find(const Space *space, const CommandSection *section, const char *device,
-                     char **environment, Watch *watch, BackendInfo *info, GError **error)
+                     char **environment, Watch *watch, GPtrArray *listed, BackendInfo *info,
+                     GError **error)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
-    if (!add_software(watch, lines, space, section, environment, error))
+    if (!add_software(watch, listed, lines, space, section, environment, error))
         return false;
     add_metrics(lines, section);
     info->fingerprint = g_strdup(lines->str);

@@ -11,6 +11,7 @@ enum { DEEPEST = 200 };
 typedef struct {
     const char *script, *at, *end;
     Quoting *quoting;
+    char *code;
     int depth;
 } Scanner;
 
@@ -28,8 +29,16 @@ static bool more(const Scanner *scanner)
 
 static void step(Scanner *scanner, size_t count, Quoting quoting)
 {
-    for (; count && more(scanner); count--)
-        scanner->quoting[scanner->at++ - scanner->script] = quoting;
+    for (; count && more(scanner); count--, scanner->at++) {
+        scanner->quoting[scanner->at - scanner->script] = quoting;
+        scanner->code[scanner->at - scanner->script] = quoting == QUOTING_NONE ? *scanner->at : '_';
+    }
+}
+
+/* What lies between START and here is no part of any command. */
+static void blank(Scanner *scanner, const char *start)
+{
+    memset(scanner->code + (start - scanner->script), ' ', scanner->at - start);
 }
 
 static bool accept(Scanner *scanner, const char *text)
@@ -66,6 +75,8 @@ static bool scan_expansion(Scanner *scanner)
         scan_code(scanner, ')');
     else if (accept(scanner, "`"))
         scan_code(scanner, '`');
+    if (start[0] == '\\' && start[1] == '\n')
+        blank(scanner, start);
     scanner->depth--;
     return scanner->at > start;
 }
@@ -92,7 +103,7 @@ static HereDocument scan_delimiter(Scanner *scanner)
 
 static void scan_here_document(Scanner *scanner, const HereDocument *document)
 {
-    const char *line = scanner->at, *end = scanner->end;
+    const char *start = scanner->at, *line = start, *end = scanner->end;
     size_t length = 0;
     for (; line < end; line += length + (line[length] != '\0')) {
         length = strcspn(line, "\n");
@@ -108,6 +119,7 @@ static void scan_here_document(Scanner *scanner, const HereDocument *document)
         scan_double_quoted(scanner, "");
     scanner->end = end;
     step(scanner, length, QUOTING_INERT);
+    blank(scanner, start);
 }
 
 static void clear_document(void *document)
@@ -144,7 +156,9 @@ static void scan_code(Scanner *scanner, char closer)
         } else if (accept(scanner, "\"")) {
             scan_double_quoted(scanner, "\"");
         } else if (c == '#' && starts_word(scanner)) {
-            step(scanner, strcspn(scanner->at, "\n"), QUOTING_INERT);
+            const char *start = scanner->at;
+            step(scanner, strcspn(start, "\n"), QUOTING_INERT);
+            blank(scanner, start);
         } else if (accept(scanner, "<<")) {
             HereDocument document = scan_delimiter(scanner);
             g_array_append_val(documents, document);
@@ -160,10 +174,25 @@ static void scan_code(Scanner *scanner, char closer)
     }
 }
 
-Quoting *quoting_of_script(const char *script)
+static Scanner scan(const char *script)
 {
     size_t length = strlen(script);
-    Scanner scanner = {script, script, script + length, g_new0(Quoting, length + 1), 0};
+    Scanner scanner = {script,           script, script + length, g_new0(Quoting, length + 1),
+                       g_strdup(script), 0};
     scan_code(&scanner, '\0');
+    return scanner;
+}
+
+Quoting *quoting_of_script(const char *script)
+{
+    Scanner scanner = scan(script);
+    g_free(scanner.code);
     return scanner.quoting;
+}
+
+char *quoting_mask(const char *script)
+{
+    Scanner scanner = scan(script);
+    g_free(scanner.quoting);
+    return scanner.code;
 }

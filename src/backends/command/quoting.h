@@ -12,3 +12,7 @@ typedef enum {
 
 /* The quoting in force at each byte of SCRIPT. Free with g_free(). */
 Quoting *quoting_of_script(const char *script);
+
+/* SCRIPT with only its syntax left, byte for byte: quoted text becomes underscores, and comments,
+ * here-documents and continued line ends become spaces. Free with g_free(). */
+char *quoting_mask(const char *script);

@@ -9,10 +9,11 @@ enum { MOST_PARALLEL = 4096, MOST_REPEATS = 10000, LARGEST_TEMPLATE = 1 << 24 };
 #define USUAL_TIMEOUT 3600
 #define USUAL_BUILD_TIMEOUT 300
 
-static const char *const keys[] = {
-    "run",     "build",         "verify", "metrics",  "templates", "build_templates",
-    "inputs",  "version",       "warmup", "repeat",   "parallel",  "deterministic",
-    "timeout", "build_timeout", "signed", "statuses", NULL};
+static const char *const keys[] = {"run",       "build",           "verify",   "metrics",
+                                   "templates", "build_templates", "inputs",   "version",
+                                   "warmup",    "repeat",          "parallel", "deterministic",
+                                   "timeout",   "build_timeout",   "signed",   "statuses",
+                                   "serve",     "ignore",          NULL};
 
 /* Put NODE's place in the space file before CAUSE, which is freed. */
 static bool fail_at(const Node *node, const char *what, GError *cause, GError **error)
@@ -89,12 +90,17 @@ static bool read_script(const Space *space, const char *key, CommandStep *step, 
 static bool read_steps(const Space *space, bool with_files, CommandSection *section, GError **error)
 {
     const Node *map = space->settings;
+    section->served = node_get(map, "serve") != NULL;
+    if (section->served && node_get(map, "run"))
+        return node_fail(node_get(map, "serve"), error,
+                         "'serve' takes the place of 'run'; give one");
     if (!read_script(space, "build", &section->build, error) ||
-        !read_script(space, "run", &section->run, error) ||
+        !read_script(space, section->served ? "serve" : "run", &section->run, error) ||
         !read_script(space, "verify", &section->verify, error))
         return false;
     if (!section->run.script)
-        return node_fail(map, error, "'command' needs 'run', the command that runs a point");
+        return node_fail(map, error,
+                         "'command' needs 'run', the command that runs a point, or 'serve'");
     section->build.timeout = USUAL_BUILD_TIMEOUT;
     section->run.timeout = USUAL_TIMEOUT;
     bool ok = read_files(space, "build_templates", with_files, &section->build, error) &&
@@ -157,6 +163,10 @@ static bool read_metrics(const Space *space, CommandSection *section, GError **e
     const Node *map = node_get(space->settings, "metrics");
     if (map && (map->kind != NODE_MAP || !map->count))
         return node_fail(map, error, "'metrics' takes lines such as time: 'elapsed: ([^ ]+) s'");
+    if (section->served)
+        return !map || node_fail(map, error,
+                                 "a served program names its metrics in its answer, "
+                                 "so leave out 'metrics'");
     size_t count = map ? map->count : 1;
     section->names = g_new0(const char *, count + 1);
     for (size_t i = 0; i < count; i++) {
@@ -218,6 +228,7 @@ CommandSection *command_section_read(const Space *space, bool with_files, GError
               read_statuses(node_get(map, "statuses"), section, error) &&
               read_policy(map, section, error) &&
               node_read_texts(map, "inputs", &section->inputs, error) &&
+              node_read_texts(map, "ignore", &section->ignore, error) &&
               node_read_text(map, "version", &section->version, error);
     return ok ? g_steal_pointer(&section) : NULL;
 }
@@ -236,6 +247,7 @@ void command_section_free(CommandSection *section)
     step_clear(&section->run);
     step_clear(&section->verify);
     g_strfreev(section->inputs);
+    g_strfreev(section->ignore);
     g_ptr_array_unref(section->metrics);
     g_free(section->names);
     g_free(section);

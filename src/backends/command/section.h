@@ -30,7 +30,8 @@ typedef struct {
 
 typedef struct {
     CommandStep build, run, verify;
-    char **inputs;
+    bool served; /* the run's script is that of 'serve' */
+    char **inputs, **ignore;
     const char *version; /* a script whose output belongs to the fingerprint, or NULL */
     GPtrArray *metrics;  /* none if the run's own duration is the one metric */
     const char **names;  /* of the metrics; NULL-terminated */

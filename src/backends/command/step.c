@@ -1,10 +1,12 @@
 #include "backends/command/step.h"
 
-#include <errno.h>
+#include "backends/command/strict.h"
+
 #include <signal.h>
 #include <stdio.h>
+#include <sys/statvfs.h>
 
-enum { LONGEST_QUOTE = 160, SIGNAL_BASE = 128 };
+enum { LONGEST_QUOTE = 160, LEAST_FREE_BYTES = 1 << 16 };
 
 #define PREEMPTION_GRACE (G_TIME_SPAN_SECOND / 4)
 
@@ -46,7 +48,8 @@ bool outcome_lose(Outcome *outcome, GError *cause)
     return false;
 }
 
-static bool write_files(const FilledStep *filled, const Process *process, GError **error)
+bool step_prepare(const FilledStep *filled, const Process *process, const char *label,
+                  GError **error)
 {
     for (size_t i = 0; filled->files[i]; i++) {
         const TemplateFile *file = filled->step->files->pdata[i];
@@ -58,13 +61,16 @@ static bool write_files(const FilledStep *filled, const Process *process, GError
                                       error))
             return false;
     }
+    if (process->echo)
+        fprintf(stderr, "--- %s\n$ %s%s", label, filled->script,
+                g_str_has_suffix(filled->script, "\n") ? "" : "\n");
     return true;
 }
 
-/* The line of TEXT most likely to explain a failure: the first error, or else the last line. */
-static char *telling_line(const char *text)
+/* The first error, or else the last line. */
+char *output_telling_line(const char *output)
 {
-    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(output, "\r\n", -1);
     const char *chosen = "";
     for (char **line = lines; *line && !strstr(chosen, "error"); line++)
         if (*g_strstrip(*line))
@@ -81,33 +87,47 @@ static void allow_for_preemption(Ending ending)
         g_usleep(PREEMPTION_GRACE);
 }
 
+/* The disk shows it if the program does not say it, or says it in another language. */
+static bool ran_out_of_room(const Process *process)
+{
+    struct statvfs disk;
+    const char *output = process->tail->str;
+    return strcasestr(output, "No space left on device") || strcasestr(output, "quota exceeded") ||
+           strstr(output, "ENOSPC") ||
+           (statvfs(process->folder, &disk) == 0 && disk.f_blocks &&
+            (disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES || (disk.f_files && !disk.f_favail)));
+}
+
+bool step_judge(const FilledStep *filled, const Process *process, Ending ending,
+                const char *culprit, const char *label, const RunStatus *statuses,
+                RunStatus failure, Outcome *outcome)
+{
+    if (ending_is_success(ending))
+        return true;
+    if (ending.timed_out) {
+        outcome_fail(outcome, failure == RUN_BUILD_FAILED ? failure : RUN_TIMEOUT,
+                     "%s passed its limit of %g s", label, filled->step->timeout);
+        return false;
+    }
+    allow_for_preemption(ending);
+    g_autofree char *how = ending_describe(ending), *why = output_telling_line(process->tail->str);
+    g_autofree char *where = culprit ? g_strdup_printf(" from `%s`", culprit) : g_strdup("");
+    RunStatus named = statuses[ending.status];
+    outcome_fail(outcome, named == RUN_OK ? failure : named, "%s: %s%s%s", label, how, where, why);
+    outcome->no_room = ran_out_of_room(process);
+    return false;
+}
+
 bool step_perform(const FilledStep *filled, Process process, const char *label,
                   const RunStatus *statuses, RunStatus failure, Outcome *outcome)
 {
     process.script = filled->script;
     process.timeout = filled->step->timeout;
     GError *cause = NULL;
-    if (!write_files(filled, &process, &cause))
-        return outcome_lose(outcome, cause);
-    if (process.echo)
-        fprintf(stderr, "--- %s\n$ %s%s", label, process.script,
-                g_str_has_suffix(process.script, "\n") ? "" : "\n");
     Ending ending;
-    if (!process_run(&process, &ending, &cause))
+    g_autofree char *culprit = NULL;
+    if (!step_prepare(filled, &process, label, &cause) ||
+        !strict_run(&process, &ending, &culprit, &cause))
         return outcome_lose(outcome, cause);
-    if (ending_is_success(ending))
-        return true;
-
-    if (ending.timed_out) {
-        outcome_fail(outcome, failure == RUN_BUILD_FAILED ? failure : RUN_TIMEOUT,
-                     "%s passed its limit of %g s", label, process.timeout);
-        return false;
-    }
-    allow_for_preemption(ending);
-    g_autofree char *how = ending_describe(ending), *why = telling_line(process.tail->str);
-    RunStatus named = statuses[ending.status];
-    outcome_fail(outcome, named == RUN_OK ? failure : named, "%s: %s%s", label, how, why);
-    /* A full disk is no fault of the point's, and a new worker starts without the kept builds. */
-    outcome->lost = strstr(why, g_strerror(ENOSPC)) || strstr(why, g_strerror(EDQUOT));
-    return false;
+    return step_judge(filled, &process, ending, culprit, label, statuses, failure, outcome);
 }

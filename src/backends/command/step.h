@@ -26,5 +26,16 @@ char *step_key(const FilledStep *filled);
 bool step_perform(const FilledStep *filled, Process process, const char *label,
                   const RunStatus *statuses, RunStatus failure, Outcome *outcome);
 
+/* Its first and last parts, for a script that is started in another way. CULPRIT is as in
+ * strict_run(). */
+bool step_prepare(const FilledStep *filled, const Process *process, const char *label,
+                  GError **error);
+bool step_judge(const FilledStep *filled, const Process *process, Ending ending,
+                const char *culprit, const char *label, const RunStatus *statuses,
+                RunStatus failure, Outcome *outcome);
+
+/* ": " and the line of OUTPUT most likely to explain a failure, or "". Free with g_free(). */
+char *output_telling_line(const char *output);
+
 /* Mark OUTCOME as lost to the machine because of CAUSE, which is freed. Returns false. */
 bool outcome_lose(Outcome *outcome, GError *cause);

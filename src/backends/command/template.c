@@ -11,6 +11,7 @@ typedef struct {
     size_t start, end; /* in the text */
     int variable;      /* -1 for the space's folder */
     Quoting quoting;
+    bool split; /* {{*name}} */
 } Slot;
 
 struct Template {
@@ -42,6 +43,9 @@ static bool is_formula(const Space *space, const char *text)
 static bool add_slot(Template *template, Slot slot, const char *inside, GError **error)
 {
     const Space *space = template->space;
+    slot.split = *inside == '*' && template->kind == TEMPLATE_SCRIPT;
+    if (*inside == '*' && (slot.split || space_find(space, inside + 1) >= 0))
+        inside += 1 + strspn(inside + 1, " ");
     slot.variable = space_find(space, inside);
     if (slot.variable >= 0 || g_str_equal(inside, SPACE_DIR))
         g_array_append_val(template->slots, slot);
@@ -59,7 +63,7 @@ Template *template_parse(const char *text, TemplateKind kind, const Space *space
     g_autofree Quoting *quoting = kind == TEMPLATE_SCRIPT ? quoting_of_script(text) : NULL;
     for (const char *open = text; (open = strstr(open, "{{")); open++) {
         size_t length = strcspn(open + 2, "{}\n"), start = open - text;
-        Slot slot = {start, start + length + 4, 0, quoting ? quoting[start] : QUOTING_NONE};
+        Slot slot = {start, start + length + 4, 0, quoting ? quoting[start] : QUOTING_NONE, false};
         if (strncmp(open + 2 + length, "}}", 2) != 0 || slot.quoting == QUOTING_INERT)
             continue;
         g_autofree char *inside = g_strndup(open + 2, length);
@@ -124,8 +128,28 @@ static bool append_word(GString *script, GString *preamble, const Slot *slot, co
         return true;
     }
     g_autofree char *quoted = g_shell_quote(value);
-    g_string_append_printf(preamble, "gpudse_%zu=%s; ", slot->start, quoted);
-    g_string_append_printf(script, "%s${gpudse_%zu}%s", before, slot->start, after);
+    size_t number = preamble->len;
+    g_string_append_printf(preamble, "gpudse_%zu=%s; ", number, quoted);
+    g_string_append_printf(script, "%s${gpudse_%zu}%s", before, number, after);
+    return true;
+}
+
+/* Outside quotes, {{*name}} is the value cut at its blanks. Inside them it is the value. */
+static bool append_value(GString *script, GString *preamble, const Slot *slot, const char *value)
+{
+    if (!slot->split || slot->quoting != QUOTING_NONE)
+        return append_word(script, preamble, slot, value);
+    g_auto(GStrv) words = g_strsplit_set(value, " \t\n", -1);
+    size_t before = script->len;
+    for (char **word = words; *word; word++) {
+        if (!**word)
+            continue;
+        if (script->len > before)
+            g_string_append_c(script, ' ');
+        append_word(script, preamble, slot, *word);
+    }
+    if (script->len == before) /* no word, and yet its neighbours must not join into an operator */
+        g_string_append(script, "${gpudse_none-}");
     return true;
 }
 
@@ -143,7 +167,7 @@ char *template_fill(const Template *template, const Value *variables, GError **e
                                                : value_format(variables[slot->variable], &buffer);
         if (template->kind == TEMPLATE_FILE) {
             g_string_append(filled, value);
-        } else if (!append_word(filled, preamble, slot, value)) {
+        } else if (!append_value(filled, preamble, slot, value)) {
             error_fail(error, "{{%s}} is '%s', which the shell could take for code in %s",
                        slot_name(template, slot), value,
                        slot->quoting == QUOTING_VERBATIM ? "a quoted here-document" : "arithmetic");

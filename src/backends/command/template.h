@@ -1,11 +1,11 @@
-/* Text with {{name}} in it, for the variables of a space and for space_dir. */
+/* Text with {{name}} or {{*name}} in it, for the variables of a space and for space_dir. */
 #pragma once
 
 #include "space/space.h"
 
 typedef enum {
     TEMPLATE_FILE,  /* values go in as they are */
-    TEMPLATE_SCRIPT /* each value is one word, or part of one, and never shell code */
+    TEMPLATE_SCRIPT /* each value is one word, or its words after a star, and never shell code */
 } TemplateKind;
 
 typedef struct Template Template;
