@@ -15,3 +15,4 @@ nobase_dist_pkgdata_DATA += \
 	%D%/stencil/space.yaml \
 	%D%/stencil/stencil.cu
 include bench/race/local.mk
+include data/serve/local.mk
