@@ -43,6 +43,9 @@ static unsigned long checksum(const Recording *recording)
 static unsigned long checksum_of_rows(const Recording *recording)
 {
     const Points *points = recording->points;
+    g_autofree uint64_t *weights = g_new(uint64_t, points->width);
+    for (size_t p = 0; p < points->width; p++)
+        weights[p] = 2 * (uint64_t)g_str_hash(recording->parameters[p]) + 1;
     unsigned long sum = 0;
     for (size_t row = 0; row < points->count; row++) {
         uint64_t hash = 2 * recording->status[row] + recording->dropped[row];
@@ -50,7 +53,7 @@ static unsigned long checksum_of_rows(const Recording *recording)
             Value level = points_row(points, row)[p];
             /* A sum, since the order of the parameters does not matter. */
             uint64_t bits = value_is_text(level) ? g_str_hash(VALUE_STR(level)) : value_bits(level);
-            hash += (bits ^ bits >> 32) * (2 * (uint64_t)g_str_hash(recording->parameters[p]) + 1);
+            hash += (bits ^ bits >> 32) * weights[p];
         }
         sum = crc32_z(sum, (const unsigned char *)&hash, sizeof hash);
     }

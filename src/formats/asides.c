@@ -55,7 +55,7 @@ static Value without_suffix(Value name)
 static void mark_statistics(Table *table, int column, bool *gone)
 {
     g_autoptr(Points) texts = distinct_texts(table, column);
-    bool summarised = false, benchmark = names_find(table->names, "real_time") >= 0;
+    bool summarised = false, benchmark = table_is_google_benchmark(table);
     for (size_t i = 0; i < texts->count && !summarised; i++) {
         Value name = texts->values[i];
         if (!strchr(VALUE_STR(name), '_') || !cell_matches(name, STATISTIC))

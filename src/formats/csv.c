@@ -3,20 +3,21 @@
 #include "base/output.h"
 #include "formats/delimited.h"
 #include "formats/file.h"
-#include "formats/provenance.h"
 
 #define DIGITS "0123456789"
 
 /* What the first reading has seen of a column. */
 typedef struct {
-    const Parameter *parameter; /* where it has text levels */
-    bool verbatim;              /* a parameter of an export, whose numbers are spelt one way */
-    bool worded;                /* it has a text with a point or a comma among digits */
-    size_t fewest_decimals;     /* of a number that has any, or 0 */
-    size_t padded_decimals;     /* the most of a number such as 12.10, or 0 */
-    size_t doubt;               /* the first line with a number like "1,234", or 0 */
-    bool plain;                 /* it has a number without a comma, or one that looks grouped */
-    bool versions, tuples;      /* the verdict: "12.10", or "4,128", is a label */
+    const Parameter *parameter;    /* where it has text levels */
+    bool verbatim;                 /* a parameter of an export, whose numbers are spelt one way */
+    bool named;                    /* as a column of versions is */
+    bool worded;                   /* it has a text with a point or a comma among digits */
+    size_t fewest_decimals;        /* of a number that has any, or 0 */
+    size_t padded_decimals;        /* the most of a number such as 12.10, or 0 */
+    size_t doubt;                  /* the first line with a number like "1,234", or 0 */
+    bool plain;                    /* it has a number without a comma, or one that looks grouped */
+    bool texts, exponents;         /* it has any text, and a number like "12e3" */
+    bool versions, tuples, hashes; /* the verdict: "12.10", "4,128" or "12e3" is a label */
 } ColumnSpelling;
 
 typedef struct {
@@ -33,11 +34,13 @@ typedef struct {
 
 /* Whether TEXT, a number, would lose something as one: "007", a hash such as "1234e56", or more
  * digits than a double has. */
-static bool is_code(const char *text, double number)
+static bool is_code(ColumnSpelling *column, const char *text, double number)
 {
     size_t digits = strspn(text, DIGITS);
-    if (text[digits] == 'e')
-        return digits > 2 && !text[digits + 1 + strspn(text + digits + 1, DIGITS)];
+    if (text[digits] == 'e' && !text[digits + 1 + strspn(text + digits + 1, DIGITS)]) {
+        column->exponents = true;
+        return digits > 2 || column->hashes;
+    }
     if (*text == '-')
         digits = 1 + strspn(text + 1, DIGITS);
     return !text[digits] && ((*text == '0' && digits > 1) || fabs(number) >= 0x1p53);
@@ -52,7 +55,8 @@ static bool note_decimals(ColumnSpelling *column, const char *text, const char *
         return false;
     if (!column->fewest_decimals || decimals < column->fewest_decimals)
         column->fewest_decimals = decimals;
-    bool padded = point[decimals] == '0' && *text != '+' && number > 1 && number != floor(number);
+    bool padded = point[decimals] == '0' && *text != '+' && number > (column->named ? 0 : 1) &&
+                  number != floor(number);
     if (padded)
         column->padded_decimals = MAX(column->padded_decimals, decimals);
     return padded;
@@ -63,7 +67,7 @@ static Value read_plain(ColumnSpelling *column, const char *text, double number)
     const char *point = strchr(text, '.');
     column->plain = true;
     bool label = point ? note_decimals(column, text, point, number) && column->versions
-                       : is_code(text, number);
+                       : is_code(column, text, number);
     return label ? value_from_text(text) : number;
 }
 
@@ -96,6 +100,7 @@ static Value read_unusual(CsvReader *reader, const char *cell, size_t index, siz
         return by_comma;
     if (number_parse(text, &by_comma))
         return read_plain(column, text, by_comma);
+    column->texts |= !point;
     column->worded |= !point && g_ascii_isdigit(*text) && strpbrk(text, ".,");
     return point ? by_point : value_from_text(text);
 }
@@ -194,13 +199,11 @@ static bool find_labels(CsvReader *reader)
         ColumnSpelling *column = &reader->columns[i];
         column->versions =
             column->padded_decimals &&
-            (column->worded || column->fewest_decimals < column->padded_decimals ||
-             table_column_is(
-                 reader->table, (int)i,
-                 "(.* )?(version|ver|release|toolkit|driver|compiler|cuda|rocm|python|gcc)"));
+            (column->worded || column->fewest_decimals < column->padded_decimals || column->named);
         column->tuples = column->doubt && reader->layout->delimiter == ',' && !reader->comma &&
                          i + 1 < reader->width && (column->worded || !column->plain);
-        any |= column->versions || column->tuples;
+        column->hashes = column->exponents && column->texts;
+        any |= column->versions || column->tuples || column->hashes;
     }
     return any;
 }
@@ -244,6 +247,9 @@ Table *table_from_csv(const char *text, const char *path, const Space *space, GE
     g_autoptr(Table) table = table_new(path, layout.names);
     g_autofree ColumnSpelling *columns = g_new0(ColumnSpelling, width);
     int status = names_find(table->names, "status");
+    for (int i = 0; table->names[i] && width <= MOST_COLUMNS; i++)
+        columns[i].named = table_column_is(
+            table, i, "(.* )?(version|ver|release|toolkit|driver|compiler|cuda|rocm|python|gcc)");
     table->arranged = names_are_exported(table->names);
     for (int i = 0; table->arranged && i < status; i++)
         columns[i].verbatim = true;

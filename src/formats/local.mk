@@ -15,6 +15,7 @@ libcore_a_SOURCES += \
 	%D%/recorded_space.h \
 	%D%/recording.c \
 	%D%/recording.h \
+	%D%/responses.c \
 	%D%/results.c \
 	%D%/roles.c \
 	%D%/roles.h \

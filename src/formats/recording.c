@@ -318,6 +318,27 @@ static void name_columns(const Roles *roles, Recording *recording)
                                    roles->table->names[column]);
 }
 
+/* Such a value wins, and only the user knows whether it was measured. */
+static void remark_on_lone_negative(const Recording *recording)
+{
+    const Points *values = recording->values;
+    size_t markers = 0, positive = 0;
+    for (size_t row = 0; row < values->count; row++) {
+        double value = recording->status[row] == RUN_OK ? points_row(values, row)[0] : NAN;
+        if (value < 0 && value != -1)
+            return;
+        markers += value == -1;
+        positive += value > 0;
+    }
+    const char *name = recording->metrics[0];
+    if (markers && positive > 1 && !metric_is_positive(metric_kind(name, recording->units[0])))
+        g_string_append_printf(
+            recording->remarks,
+            "-1 counts as a result, since '%s' is no time or rate; if it marks a "
+            "failure, leave those cells empty\n",
+            name);
+}
+
 static bool has_rows(const Table *table, GError **error)
 {
     return table->cells->count || error_fail(error, "%s has no runs in it", table->path);
@@ -337,6 +358,7 @@ Recording *recording_of_table(Table *table, const Columns *columns, const Space 
     if (!has_rows(table, error) || !read_runs(&roles, verdicts, recording, error) ||
         !unify_units(&roles, recording, error))
         return NULL;
+    remark_on_lone_negative(recording);
     read_provenance(&roles, recording);
     recording->points = read_points(&roles, columns->new_levels, error);
     return recording->points ? g_steal_pointer(&recording) : NULL;

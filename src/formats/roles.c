@@ -2,8 +2,6 @@
  * what the file says, and last from the columns' names and order. */
 #include "formats/roles.h"
 
-#include "base/metric.h"
-
 #define OPTUNA_PREFIX "params_"
 
 Roles roles_new(const Table *table, const Space *space, GString *remarks)
@@ -30,7 +28,7 @@ void roles_clear(Roles *roles)
     g_strfreev(roles->limits);
 }
 
-static int position(const GArray *columns, int column)
+int column_position(const GArray *columns, int column)
 {
     for (guint i = 0; i < columns->len; i++)
         if (column_at(columns, i) == column)
@@ -38,7 +36,7 @@ static int position(const GArray *columns, int column)
     return -1;
 }
 
-static void assign(Roles *roles, int column, Role role)
+void roles_assign(Roles *roles, int column, Role role)
 {
     if (roles->of[column] != role)
         g_array_append_val(role == ROLE_METRIC ? roles->metrics : roles->parameters, column);
@@ -55,8 +53,7 @@ static int find_named(const Table *table, const char *name, GError **error)
     return column;
 }
 
-/* The distinct columns that LIST names. A name that has commas in it may stand alone. */
-static GArray *find_listed(const Table *table, const char *list, GError **error)
+GArray *columns_listed(const Table *table, const char *list, GError **error)
 {
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(int));
     bool alone = list && names_find(table->names, list) >= 0;
@@ -65,7 +62,7 @@ static GArray *find_listed(const Table *table, const char *list, GError **error)
         int column = find_named(table, g_strstrip(names[i]), error);
         if (column < 0)
             return NULL;
-        if (position(columns, column) < 0)
+        if (column_position(columns, column) < 0)
             g_array_append_val(columns, column);
     }
     return g_steal_pointer(&columns);
@@ -73,7 +70,7 @@ static GArray *find_listed(const Table *table, const char *list, GError **error)
 
 static bool assign_listed(Roles *roles, const char *list, Role role, GError **error)
 {
-    g_autoptr(GArray) listed = find_listed(roles->table, list, error);
+    g_autoptr(GArray) listed = columns_listed(roles->table, list, error);
     for (guint i = 0; listed && i < listed->len; i++) {
         int column = column_at(listed, i);
         const char *name = roles->table->names[column];
@@ -81,7 +78,7 @@ static bool assign_listed(Roles *roles, const char *list, Role role, GError **er
             (roles->of[column] == ROLE_PARAMETER || g_ascii_strcasecmp(name, "status") == 0 ||
              (roles->space && space_find(roles->space, name) >= 0)))
             return error_usage(error, "the response cannot be '%s', which is no metric", name);
-        assign(roles, column, role);
+        roles_assign(roles, column, role);
     }
     return listed != NULL;
 }
@@ -113,7 +110,7 @@ bool roles_of_space(Roles *roles, GError **error)
             return false;
         if (roles->of[column])
             return error_fail(error, "%s has no column of its own for '%s'", table->path, name);
-        assign(roles, column, ROLE_PARAMETER);
+        roles_assign(roles, column, ROLE_PARAMETER);
     }
     roles->n_problem = space->n_problem;
     return true;
@@ -123,14 +120,14 @@ bool roles_of_space(Roles *roles, GError **error)
 static bool check_listed(const Roles *roles, const char *option, const char *list, size_t first,
                          size_t end, GError **error)
 {
-    g_autoptr(GArray) listed = find_listed(roles->table, list, error);
+    g_autoptr(GArray) listed = columns_listed(roles->table, list, error);
     if (!listed)
         return false;
     bool same = true;
     for (size_t p = first; p < end; p++)
-        same &= position(listed, column_at(roles->parameters, p)) >= 0;
+        same &= column_position(listed, column_at(roles->parameters, p)) >= 0;
     for (guint i = 0; i < listed->len; i++)
-        same &= (size_t)position(roles->parameters, column_at(listed, i)) < end;
+        same &= (size_t)column_position(roles->parameters, column_at(listed, i)) < end;
     return !list || same ||
            error_usage(error, "%s=%s does not fit the study's space; import into a new study",
                        option, list);
@@ -170,43 +167,34 @@ static bool assign_limited(Roles *roles, char *const *limits, GError **error)
                                    "in the limit '%.100s', write '%s' as the file does: '%s'",
                                    limits[i], *name, roles->table->names[column]);
             if (roles->of[column] != ROLE_PARAMETER)
-                assign(roles, column, ROLE_METRIC);
+                roles_assign(roles, column, ROLE_METRIC);
         }
     }
     return true;
 }
 
-/* Put COLUMN after the responses that there are, before any other metric. */
-static void add_response(Roles *roles, int column)
-{
-    if (roles->of[column] == ROLE_METRIC)
-        g_array_remove_index(roles->metrics, position(roles->metrics, column));
-    roles->of[column] = ROLE_METRIC;
-    g_array_insert_val(roles->metrics, roles->n_responses++, column);
-}
-
-static bool is_free(const Roles *roles, int column)
+bool roles_is_free(const Roles *roles, int column)
 {
     const char *name = roles->table->names[column];
     return name && *name && !roles->of[column] &&
            !(roles->space && space_find(roles->space, name) >= 0);
 }
 
-static MetricKind kind_of(const Table *table, int column)
+MetricKind column_kind(const Table *table, int column)
 {
     return metric_kind(table->names[column], table->units[column]);
 }
 
-/* Whether COLUMN has the name and the values of something that was measured. */
-static bool looks_measured(const Table *table, int column)
+bool column_looks_measured(const Table *table, int column)
 {
-    bool benchmark = names_find(table->names, "real_time") >= 0;
-    return (benchmark && table_column_is(table, column, "iterations|(real|cpu) time")) ||
-           ((kind_of(table, column) || table_column_is(table, column, "mean|median|avg|average")) &&
+    return (table_is_google_benchmark(table) &&
+            table_column_is(table, column, "iterations|(real|cpu) time")) ||
+           ((column_kind(table, column) ||
+             table_column_is(table, column, "mean|median|avg|average")) &&
             table_has_number(table, column) && column_is_varied(table, column));
 }
 
-static bool is_optuna(const Table *table)
+bool table_is_optuna(const Table *table)
 {
     for (char **name = table->names; *name; name++)
         if (g_str_has_prefix(*name, OPTUNA_PREFIX))
@@ -214,67 +202,14 @@ static bool is_optuna(const Table *table)
     return false;
 }
 
-/* The first column that is, or could be, a parameter to choose. */
-static int first_parameter(const Roles *roles)
+int roles_first_parameter(const Roles *roles)
 {
     int column = 0;
     if (roles->parameters->len > roles->n_problem)
         return -1;
-    while (roles->table->names[column] && !is_free(roles, column))
+    while (roles->table->names[column] && !roles_is_free(roles, column))
         column++;
     return column;
-}
-
-static bool has_fractions(const Table *table, int column)
-{
-    for (size_t row = 0; row < table->cells->count; row++)
-        if (fmod(table_cell(table, row, column), 1) > 0)
-            return true;
-    return false;
-}
-
-/* The last column, unless it is only a limit or a spread, or another has as good a claim. */
-static bool guess_response(Roles *roles, GError **error)
-{
-    const Table *table = roles->table;
-    int last = (int)table->cells->width - 1, rival = -1, rivals = 0, first = first_parameter(roles);
-    while (last >= 0 && !is_free(roles, last) && roles->of[last] != ROLE_METRIC)
-        last--;
-    if (last < 0)
-        return error_fail(error, "%s has no column left for the response", table->path);
-    MetricKind kind = kind_of(table, last);
-    bool beside = true; /* only measurements lie between it and the last */
-    for (int column = last - 1; column >= 0; column--) {
-        if (!is_free(roles, column))
-            continue;
-        bool measured = (column != first || !kind) &&
-                        (looks_measured(table, column) ||
-                         (roles->of[last] && metric_is_positive(kind_of(table, column)))) &&
-                        (column != first || last - first > 1 ||
-                         (has_fractions(table, column) && !has_fractions(table, last)));
-        beside &= measured;
-        if (measured && (beside || !kind) && kind_of(table, column) != METRIC_SPREAD &&
-            !table_column_is(table, column, "iterations")) {
-            rival = column;
-            rivals++;
-        }
-    }
-    bool limited = roles->of[last] == ROLE_METRIC, aside = limited || kind == METRIC_SPREAD;
-    if (aside ? rivals == 1 : !rivals)
-        add_response(roles, aside ? rival : last);
-    else if (!rivals && (metric_is_positive(kind) || (!limited && last - first < 2)))
-        add_response(roles, last);
-    else
-        return error_usage(error,
-                           "%s: cannot tell whether to optimise '%s' or %s%s%s; name one or more "
-                           "columns with --response",
-                           table->path, table->names[last], rivals ? "'" : "",
-                           rivals ? table->names[rival] : "another column", rivals ? "'" : "");
-    if (!kind && !aside && last - first > 1 && column_counts_rows(table, last))
-        g_string_append_printf(roles->remarks,
-                               "the response '%s' counts the rows; --response names another\n",
-                               table->names[last]);
-    return true;
 }
 
 /* What an export says of its objectives: their directions, then its limits. */
@@ -285,144 +220,33 @@ static char **read_goal(const Roles *roles)
     return g_strsplit(value_is_text(goal) ? VALUE_STR(goal) : "", "; ", -1);
 }
 
-static bool choose_responses(Roles *roles, char *const *directions, GError **error)
-{
-    const Table *table = roles->table;
-    if (roles->status >= 0) {
-        for (size_t i = 0; i < MAX(g_strv_length((char **)directions), 1); i++) {
-            int column = roles->status + 1 + (int)i;
-            if (!table->names[column] ||
-                (!is_free(roles, column) && roles->of[column] != ROLE_METRIC))
-                break;
-            add_response(roles, column);
-        }
-        if (roles->n_responses)
-            return true;
-    }
-    if (!is_optuna(table))
-        return guess_response(roles, error);
-    for (int column = 0; table->names[column]; column++)
-        if (table_column_is(table, column, "value|values .*"))
-            add_response(roles, column);
-    return roles->n_responses || guess_response(roles, error);
-}
-
-/* Where the space has an objective, the responses are the metrics that it reads. If it reads one
- * that the file lacks, --response names the column that stands for it. */
-static bool take_metrics_of_space(Roles *roles, GError **error)
-{
-    const Space *space = roles->space;
-    const Table *table = roles->table;
-    int named = roles->n_responses ? column_at(roles->metrics, 0) : -1;
-    if (roles->n_responses == 1 && !space->metrics[1] &&
-        names_find(table->names, space->metrics[0]) < 0) {
-        MetricKind ours = metric_kind(space->metrics[0], NULL), theirs = kind_of(table, named);
-        if (!g_str_equal(table->names[named], space->objective) &&
-            (!ours || !theirs || ours == theirs)) {
-            roles->alias = space->metrics[0];
-            return true;
-        }
-    }
-    for (size_t i = 0; i < roles->n_responses; i++) {
-        const char *name = table->names[column_at(roles->metrics, i)];
-        bool fits = names_find(space->metrics, name) >= 0;
-        for (size_t k = 0; k < space->n_objectives; k++)
-            fits |= g_str_equal(name, space->objectives[k].text);
-        if (!fits)
-            return error_usage(error,
-                               "--response=%s does not fit the study, whose objective is %s; "
-                               "import into a new study",
-                               name, space->objective);
-    }
-    roles->n_responses = 0;
-    for (char **metric = space->metrics; *metric; metric++) {
-        int column = names_find(table->names, *metric);
-        if (column < 0 || roles->of[column] == ROLE_PARAMETER)
-            return error_fail(error, "%s has no column '%s', which the objective needs%s",
-                              table->path, *metric,
-                              space->metrics[1] ? "" : "; --response names one that stands for it");
-        if (roles->n_responses < MOST_OBJECTIVES)
-            add_response(roles, column);
-        else
-            assign(roles, column, ROLE_METRIC);
-    }
-    return true;
-}
-
-static bool ask_direction(const Table *table, int column, bool several, GError **error)
-{
-    const char *name = table->names[column];
-    return error_usage(error,
-                       "%s: cannot tell whether a larger or a smaller '%s' is better; give "
-                       "--maximize%s%s or --minimize",
-                       table->path, name, several ? "=" : "", several ? name : "");
-}
-
-static bool choose_directions(Roles *roles, const Columns *columns, char *const *stated,
-                              GError **error)
-{
-    const Table *table = roles->table;
-    g_autoptr(GArray) listed = find_listed(table, columns->maximized, error);
-    if (!listed)
-        return false;
-    for (guint i = 0; i < listed->len; i++)
-        if ((size_t)position(roles->metrics, column_at(listed, i)) >= roles->n_responses)
-            return error_usage(error, "--maximize names '%s', which is no response",
-                               table->names[column_at(listed, i)]);
-    if (columns->minimize && columns->maximize && !listed->len)
-        return error_usage(error, "give --maximize or --minimize, not both");
-    bool several = roles->n_responses > 1;
-    for (size_t i = 0; i < roles->n_responses; i++) {
-        int column = column_at(roles->metrics, i);
-        MetricKind kind = kind_of(table, column);
-        size_t place = roles->status >= 0                  ? (size_t)(column - roles->status - 1)
-                       : several || (*stated && stated[1]) ? SIZE_MAX
-                                                           : 0;
-        bool *maximize = &roles->maximize[i];
-        if (position(listed, column) >= 0 || columns->minimize)
-            *maximize = position(listed, column) >= 0;
-        else if (columns->maximize && !listed->len)
-            *maximize = !several || !metric_is_loss(kind);
-        else if (place < g_strv_length((char **)stated))
-            *maximize = g_str_equal(stated[place], "maximize");
-        else if (!listed->len &&
-                 (kind == METRIC_SCORE || (!kind && (table->undirected || is_optuna(table)))))
-            return ask_direction(table, column, several, error);
-        else if ((*maximize = metric_is_gain(kind)))
-            g_string_append_printf(roles->remarks,
-                                   "by its name, more '%s' is better; --minimize says otherwise\n",
-                                   table->names[column]);
-    }
-    return true;
-}
-
 /* The columns left of the responses are parameters, but for measurements next to those. */
 static void assign_parameters_by_place(Roles *roles)
 {
     const Table *table = roles->table;
-    int first = first_parameter(roles), end = INT_MAX;
+    int first = roles_first_parameter(roles), end = INT_MAX;
     for (size_t i = 0; i < roles->n_responses; i++)
         end = MIN(end, column_at(roles->metrics, i));
     end = roles->status < 0 ? end : MIN(end, roles->status);
     for (int column = end - 1; !table->arranged && column > first; column--) {
-        if (is_free(roles, column) && !looks_measured(table, column))
+        if (roles_is_free(roles, column) && !column_looks_measured(table, column))
             break;
-        if (is_free(roles, column))
+        if (roles_is_free(roles, column))
             g_string_append_printf(roles->remarks,
                                    "'%s' looks measured, so it is a metric; --parameters names the "
                                    "parameters\n",
                                    table->names[column]);
         end = column;
     }
-    bool optuna = is_optuna(table);
+    bool optuna = table_is_optuna(table);
     for (int column = 0; table->names[column]; column++)
-        if (is_free(roles, column) &&
+        if (roles_is_free(roles, column) &&
             (optuna ? g_str_has_prefix(table->names[column], OPTUNA_PREFIX) : column < end))
-            assign(roles, column, ROLE_PARAMETER);
+            roles_assign(roles, column, ROLE_PARAMETER);
     /* A lone column such as "id" or "date" is what was varied. */
     for (int column = end - 1; column >= 0 && roles->parameters->len == roles->n_problem; column--)
         if (roles->of[column] == ROLE_BOOKKEEPING)
-            assign(roles, column, ROLE_PARAMETER);
+            roles_assign(roles, column, ROLE_PARAMETER);
 }
 
 static void remark_on_bookkeeping(const Roles *roles)
@@ -451,10 +275,10 @@ static void remark_on_bookkeeping(const Roles *roles)
 static void assign_the_rest(Roles *roles)
 {
     for (int column = 0; roles->table->names[column]; column++) {
-        if (!is_free(roles, column))
+        if (!roles_is_free(roles, column))
             continue;
         if (table_has_number(roles->table, column)) {
-            assign(roles, column, ROLE_METRIC);
+            roles_assign(roles, column, ROLE_METRIC);
         } else if (roles->provenance[PROVENANCE_DEVICE] < 0 &&
                    column_names_device(roles->table, column)) {
             roles->provenance[PROVENANCE_DEVICE] = column;
@@ -469,7 +293,7 @@ static void find_trailing_device(Roles *roles)
     int column = (int)roles->table->cells->width - 1;
     while (column > 0 && roles->of[column] > ROLE_METRIC)
         column--;
-    if (is_free(roles, column) && roles->provenance[PROVENANCE_DEVICE] < 0 &&
+    if (roles_is_free(roles, column) && roles->provenance[PROVENANCE_DEVICE] < 0 &&
         column_names_device(roles->table, column)) {
         roles->provenance[PROVENANCE_DEVICE] = column;
         roles->of[column] = ROLE_PROVENANCE;
@@ -485,7 +309,7 @@ bool roles_choose(Roles *roles, const Columns *columns, GError **error)
         !assign_listed(roles, columns->response, ROLE_METRIC, error))
         return false;
     roles->n_responses = roles->metrics->len;
-    if (aimed ? !take_metrics_of_space(roles, error)
+    if (aimed ? !roles_take_metrics_of_space(roles, error)
               : !assign_limited(roles, columns->limits, error))
         return false;
     if (!roles_find_side_columns(roles, error))
@@ -498,9 +322,9 @@ bool roles_choose(Roles *roles, const Columns *columns, GError **error)
     roles->limits = inherits ? g_strdupv(goal + 1) : g_strdupv(columns->limits) ?: g_new0(char *, 1);
     int usual = space && !*goal ? names_find(table->names, space->metrics[0]) : -1;
     if (!roles->n_responses && usual >= 0 &&
-        (is_free(roles, usual) || roles->of[usual] == ROLE_METRIC))
-        add_response(roles, usual);
-    if ((!roles->n_responses && !choose_responses(roles, directions, error)))
+        (roles_is_free(roles, usual) || roles->of[usual] == ROLE_METRIC))
+        roles_add_response(roles, usual);
+    if ((!roles->n_responses && !roles_choose_responses(roles, directions, error)))
         return false;
     if (roles->n_responses > MOST_OBJECTIVES)
         return error_usage(error,
@@ -516,7 +340,7 @@ bool roles_choose(Roles *roles, const Columns *columns, GError **error)
                           "columns with commas, semicolons or tabs, or name them with --parameters",
                           table->path, table->names[column_at(roles->metrics, 0)]);
     if (!aimed && (!assign_limited(roles, roles->limits, error) ||
-                   !choose_directions(roles, columns, directions, error)))
+                   !roles_choose_directions(roles, columns, directions, error)))
         return false;
     assign_the_rest(roles);
     return true;

@@ -1,6 +1,7 @@
 /* Which columns of a table are what. */
 #pragma once
 
+#include "base/metric.h"
 #include "formats/provenance.h"
 #include "formats/verdicts.h"
 
@@ -49,6 +50,44 @@ bool roles_choose(Roles *roles, const Columns *columns, GError **error);
 
 /* The column that gives the unit of COLUMN row by row, or -1. */
 int roles_unit_column(const Roles *roles, int column);
+
+/* ---- What the files that choose roles share: roles.c ---- */
+
+/* The place of COLUMN among COLUMNS, or -1. */
+int column_position(const GArray *columns, int column);
+
+void roles_assign(Roles *roles, int column, Role role);
+
+/* The distinct columns that LIST names. A name that has commas in it may stand alone. */
+GArray *columns_listed(const Table *table, const char *list, GError **error);
+
+/* Whether COLUMN has a name, and could still be a parameter or a metric. */
+bool roles_is_free(const Roles *roles, int column);
+
+MetricKind column_kind(const Table *table, int column);
+
+/* Whether COLUMN has the name and the values of something that was measured. */
+bool column_looks_measured(const Table *table, int column);
+
+bool table_is_optuna(const Table *table);
+
+/* The first column that is, or could be, a parameter to choose. */
+int roles_first_parameter(const Roles *roles);
+
+/* ---- responses.c ---- */
+
+/* Put COLUMN after the responses that there are, before any other metric. */
+void roles_add_response(Roles *roles, int column);
+
+/* Where no option names them. DIRECTIONS has a word for each that an export states. */
+bool roles_choose_responses(Roles *roles, char *const *directions, GError **error);
+
+/* Where the space has an objective, the responses are the metrics that it reads. If it reads one
+ * that the file lacks, --response names the column that stands for it. */
+bool roles_take_metrics_of_space(Roles *roles, GError **error);
+
+bool roles_choose_directions(Roles *roles, const Columns *columns, char *const *stated,
+                             GError **error);
 
 /* ---- side_columns.c ---- */
 

@@ -6,6 +6,7 @@
 #define NUMBERINGS                                                                                 \
     "(std|standard|run) ?order|center pt|pt type|rep|repeat|replicate|repetition|unnamed 0|"       \
     "(run|trial|row|job|sample|experiment|rep|task) (id|no|nr|num|number|index|idx)|run|trial"
+#define TIME_UNIT "time ?units?"
 #define COUNTERS "id|index|idx|row|number|no|nr|order|seq|line|sample|experiment|"
 #define CLOCKS                                                                                     \
     "(time|date) ?stamp|date ?time( .*)?|epoch|unix time|(started|finished|created)( at)?"
@@ -83,15 +84,21 @@ static bool is_bookkeeping(const Table *table, int column)
     if (table_column_is(table, column, "notes?|comments?|remarks?"))
         return !table_has_number(table, column);
     if (table_column_is(table, column, "label"))
-        return cell_is_empty(table_first_cell(table, column)) ||
-               names_find(table->names, "real_time") >= 0;
+        return cell_is_empty(table_first_cell(table, column)) || table_is_google_benchmark(table);
     return is_clock(table, column);
 }
 
 static bool is_unit_column(const Table *table, int column)
 {
-    return table_column_is(table, column, "(.* )?units?|timeunit") &&
-           cell_is_unit(table_first_cell(table, column));
+    if (!table_column_is(table, column, "(.* )?units?|timeunit"))
+        return false;
+    bool units =
+        table_column_is(table, column, TIME_UNIT) && value_is_text(table_first_cell(table, column));
+    g_autoptr(Points) seen = points_new(1);
+    for (size_t row = 0; !units && row < table->cells->count; row++)
+        units = points_add(seen, points_row(table->cells, row) + column) &&
+                cell_is_unit(table_cell(table, row, column));
+    return units;
 }
 
 int roles_unit_column(const Roles *roles, int column)
@@ -108,7 +115,8 @@ int roles_unit_column(const Roles *roles, int column)
         if (g_ascii_strncasecmp(name, table->names[column], length) == 0 &&
             g_ascii_strncasecmp(name + length + !g_ascii_isalpha(name[length]), "unit", 4) == 0)
             return other;
-        bool of_times = time_unit_nanoseconds(VALUE_STR(table_first_cell(table, other))) > 0;
+        bool of_times = table_column_is(table, other, TIME_UNIT) ||
+                        time_unit_nanoseconds(VALUE_STR(table_first_cell(table, other))) > 0;
         bool any = table_column_is(table, other, "(metric )?units?");
         if ((any && is_response) ||
             (!table->arranged && of_times && (kind == METRIC_TIME || (is_response && !kind))))

@@ -69,6 +69,11 @@ bool table_fail(const Table *table, size_t row, GError **error, const char *form
 /* The index of NAME among NAMES, in other letter case if need be, or -1. */
 int names_find(char *const *names, const char *name);
 
+static inline bool table_is_google_benchmark(const Table *table)
+{
+    return names_find(table->names, "real_time") >= 0 && names_find(table->names, "cpu_time") >= 0;
+}
+
 /* Whether NAMES are those of the export of a measured study. */
 bool names_are_exported(char *const *names);
 

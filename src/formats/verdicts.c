@@ -41,7 +41,7 @@ static const struct {
     const char *words;
 } vocabulary[] = {
     {RUN_OK, "|ok|okay|success|successful|succeeded|complete|completed|done|finished|pass|passed|"
-             "valid|correct|good|terminated|converged|"},
+             "valid|correct|good|no error|terminated|converged|"},
     {RUN_INVALID, "|invalid|infeasible|skipped|skip|unsupported|not supported|constraints|"
                   "invalid config|device limits exceeded|"},
     {RUN_BUILD_FAILED, "|build failed|build error|compile|compile error|compile failed|"
@@ -67,10 +67,16 @@ static int verdict_of_word(const char *text)
     for (size_t i = 0; i < G_N_ELEMENTS(vocabulary); i++)
         if (strstr(vocabulary[i].words, barred))
             return vocabulary[i].verdict;
-    /* "CANCELLED by 1042", "error: out of resources" */
-    g_autofree char *first = g_strndup(words, strcspn(words, " "));
-    int verdict = strchr(words, ' ') ? verdict_of_word(first) : VERDICT_UNKNOWN;
-    return verdict > RUN_OK ? verdict : VERDICT_UNKNOWN;
+    /* "CANCELLED by 1042", "kernel launch error", "out of resources" */
+    if (g_str_has_prefix(words, "not ") || g_str_has_prefix(words, "out of "))
+        return VERDICT_FAILED;
+    g_auto(GStrv) each = g_strsplit(words, " ", -1);
+    for (size_t i = 0; each[1] && each[i] && !g_str_equal(each[0], "no"); i++) {
+        int verdict = verdict_of_word(each[i]);
+        if (verdict > RUN_OK)
+            return verdict;
+    }
+    return VERDICT_UNKNOWN;
 }
 
 static int verdict_of_number(const VerdictColumn *kind, double number)

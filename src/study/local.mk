@@ -10,7 +10,6 @@ libcore_a_SOURCES += \
 	%D%/importing.h \
 	%D%/internal.h \
 	%D%/location.c \
-	%D%/notes.c \
 	%D%/queue.c \
 	%D%/revisions.c \
 	%D%/runs.c \

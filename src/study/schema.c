@@ -26,7 +26,7 @@ static const char tables_of_version_1[] =
     "  stamp TEXT, state BLOB);"
     "INSERT INTO revisions VALUES (1, '', 1);";
 
-/* Version 2 only adds to version 1: these columns, and two tables. */
+/* Version 2 only adds to version 1: these columns, and the table "fingerprints". */
 static const struct {
     const char *table, *name, *type, *value;
 } added_columns[] = {
@@ -37,13 +37,12 @@ static const struct {
     {"space", "home", "TEXT", "NULL"},
 };
 
-static bool add_tables(Study *study, const char *where, GError **error)
+static bool add_fingerprints(Study *study, const char *where, GError **error)
 {
     if (!sql_exec(study, error,
-                  "CREATE TABLE %s.fingerprints (revision INTEGER NOT NULL, digest TEXT NOT NULL "
-                  "UNIQUE,\n  text TEXT);"
-                  "CREATE TABLE %s.notes (key TEXT PRIMARY KEY, text TEXT NOT NULL)",
-                  where, where))
+                  "CREATE TABLE %s.fingerprints (revision INTEGER NOT NULL,\n"
+                  "  digest TEXT NOT NULL UNIQUE, text TEXT)",
+                  where))
         return false;
     g_autoptr(sqlite3_stmt) query = sql_prepare(
         study, error, "SELECT id, fingerprint FROM revisions WHERE fingerprint <> '' ORDER BY id");
@@ -63,7 +62,7 @@ static bool add_version_2(Study *study, GError **error)
                       added_columns[i].table, added_columns[i].name, added_columns[i].type,
                       added_columns[i].value))
             return false;
-    return add_tables(study, "main", error) &&
+    return add_fingerprints(study, "main", error) &&
            sql_exec(study, error, "PRAGMA user_version = %d", SCHEMA_VERSION);
 }
 
@@ -135,7 +134,7 @@ bool schema_disguise(Study *study, GError **error)
             return false;
         g_string_truncate(columns, 0);
     }
-    return add_tables(study, "temp", error);
+    return add_fingerprints(study, "temp", error);
 }
 
 bool schema_set_parameters(Study *study, const Space *space, GError **error)

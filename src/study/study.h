@@ -175,11 +175,6 @@ RunDetails *study_run_details(Study *study, int64_t id, GError **error);
 void run_details_free(RunDetails *details);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunDetails, run_details_free)
 
-/* ---- Notes: texts that other parts of gpudse keep under a key. NULL is none. ---- */
-
-bool study_note_get(Study *study, const char *key, char **text, GError **error);
-bool study_note_set(Study *study, const char *key, const char *text, GError **error);
-
 /* ---- The model, which belongs to the runs that study_runs() gave last ---- */
 
 /* RECIPE says how to fit the model again. STATE, which may be NULL, saves doing so. */

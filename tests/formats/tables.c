@@ -88,6 +88,8 @@ TEST(labels_keep_their_spelling)
         {"x,t\n12.1,1\n12.10,2\n12.9,3\n", "x: t|12.1 1|12.10 2|12.9 3"},
         {"x,t\n11.8,1.50\n12.10,2.5\n", "x: t|11.8 1.5|12.10 2.5"},
         {"x,t\n1.50,1\n1.25,2\n2.00,3\n", "x: t|1.5 1|1.25 2|2 3"},
+        {"x,t\n12e3,1\n00ff,2\n", "x: t|12e3 1|00ff 2"},
+        {"version,t\n0.10,1\n0.1,2\n", "version: t|0.10 1|0.1 2"},
         {"python,t\n3.10,1\n3.11,2\n", "python: t|3.10 1|3.11 2"},
         {"x,t\n007,001\n7,2\n1234e56,3\n1e3,4\n", "x: t|007 1|7 2|1234e56 3|1000 4"},
         {"x,t\n9007199254740992,1\n9007199254740993,2\n",
@@ -110,6 +112,7 @@ TEST(a_file_says_which_runs_failed)
         {"x,t,state\n1,2,COMPLETED\n2,1,CANCELLED by 7\n3,1,RUNNING\n", "x: t|1 2|2 no_result"},
         {"x,Status,y,t\n1,success,5,2\n2,FAIL,5,error 7\n", "x y: t|1 5 2|2 5 crashed"},
         {"x,t,error\n1,2,\n2,1,out of registers\n", "x: t|1 2|2 crashed"},
+        {"x,t,status\n1,2,OK\n2,1,kernel launch error\n", "x: t|1 2|2 crashed"},
         {"x,state,t\n1,warm,2\n1,cold,3\n", "x state: t|1 warm 2|1 cold 3"},
         {"pass,t\n1,2\n2,3\n", "pass: t|1 2|2 3"},
         {"{\"tune_params_keys\": [\"x\", \"k\"], \"cache\": {\"1,a\": {\"time\": 2}, "
@@ -148,6 +151,8 @@ TEST(some_columns_are_no_parameters)
         {"x,t,comment,gpu\n1,5,cold start,H100\n", "x: t|1 5"},
         {"latency,sms,cycles\n100,1,9\n200,2,8\n300,3,7\n",
          "latency sms: cycles|100 1 9|200 2 8|300 3 7"},
+        {"name,iterations,real_time,cpu_time,time_unit,items_per_second,label\na,9,5,4,ms,,\n",
+         "name: real_time iterations cpu_time|a 5"},
         {"x,t,unit\n1,2.5,ms\n2,640,us\n", "x: t|1 2.5|2 0.64"},
         {"x,time_us\n1,2.5 ms\n2,640\n", "x: time_us|1 2500|2 640"},
     };
@@ -163,8 +168,7 @@ TEST(names_tell_what_is_better)
 {
     static const char *const names[] = {
         [METRIC_UNKNOWN] = "y,logic,log_time,delta_ms,time_step,bytes",
-        [METRIC_TIME] = "time,t,TotalDuration,time (ms),Time/iter,runtime_s,ns/op,cycles / "
-                        "mhz,p99_latency,wall \u00b5s",
+        [METRIC_TIME] = "t,TotalDuration,Time/iter,run_s,ns/op,cycles / mhz,p99_latency,\u00b5s",
         [METRIC_JOULES] = "energy_j,Energy (mJ)",
         [METRIC_RATE] =
             "GFLOP/s,gflops,GiB/s,GB_s,items_per_second,tokens/sec,GFLOPS/W,Throughput,speed-up",
@@ -202,6 +206,7 @@ TEST(doubtful_files_are_refused_with_the_cause)
          "t:3: the unit of 'bw' is MB/s here, but GB/s before"},
         {"x,time,energy\n1,4,9\n2,3,8\n3,5,7\n", "whether to optimise 'energy' or 'time'"},
         {"time,x\n0.5,1\n0.7,2\n0.2,4\n", "whether to optimise 'x' or 'time'"},
+        {"x,t,time_unit\n1,2,jiffies\n2,3,us\n", "t:3: the unit of 't' is us here"},
         {"x,score\n1,2\n", "a larger or a smaller 'score'"},
         {"x,t,status\n1,2,0\n2,1,1\n", "which number in the column 'status' is a success"},
         {"x,t,state\n1,2,COMPLETE\n2,1,ODD\n", "t:3: the column 'state' says how a run ended"},

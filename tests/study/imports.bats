@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What an import takes for a run, and how it knows one again.
+# shellcheck disable=SC2016 # the scripts are for gpudse to run
 load ../support/common
 
 # table FILE LINE...

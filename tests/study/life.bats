@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The life of a study: given points, runs set aside, edits, moves, and studies of schema 1.
+# shellcheck disable=SC2016 # the scripts are for gpudse to run
 load ../support/common
 
 OLD=$BATS_TEST_DIRNAME/version-1
