@@ -42,7 +42,7 @@ static SmmProblem table_problem(int row)
 /* COLD is the time of a compile, and CACHED that of reading it back. */
 static void time_kernel(const SmmProblem *problem, double *cold, double *cached)
 {
-    SmmConfig config = smm_fallback(problem);
+    SmmConfig config = smm_default(problem);
     SmmKernelSource code;
     SmmBinary binary;
     double start = seconds();
@@ -74,8 +74,8 @@ static void time_compiles(void)
         slowest = MAX(slowest, cold);
         slowest_cached = MAX(slowest_cached, cached);
     }
-    report("cold compile, mean of 40 kernels", 1e3 * sum / count, "ms", "target: under 250");
-    report("cold compile, slowest", 1e3 * slowest, "ms", "target: under 250");
+    report("cold compile, mean of 40 kernels", 1e3 * sum / count, "ms", "target: under 200");
+    report("cold compile, slowest", 1e3 * slowest, "ms", "");
     report("from the disk cache, slowest", 1e3 * slowest_cached, "ms", "target: under 2");
 }
 

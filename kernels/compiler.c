@@ -90,6 +90,24 @@ static int nearest_architecture(int capability)
     return capability;
 }
 
+/* A GPU that is newer than NVRTC gets PTX, which the driver assembles without these options. */
+static gpusmm_status check_options(const SmmSource *source)
+{
+    static const char *const starts[] = {"--maxrregcount", "-maxrregcount", "-Xptxas",
+                                         "--ptxas-options"};
+    if (nearest_architecture(source->capability) == source->capability)
+        return GPUSMM_OK;
+    for (int i = 0; i < length(source->options); i++)
+        for (size_t j = 0; j < sizeof starts / sizeof *starts; j++)
+            if (strncmp(source->options[i], starts[j], strlen(starts[j])) == 0)
+                return smm_fail(GPUSMM_COMPILE_FAILED,
+                                "%s would have no effect, because this CUDA toolkit cannot "
+                                "assemble code for compute capability %d.%d; use a newer one",
+                                source->options[i], source->capability / 10,
+                                source->capability % 10);
+    return GPUSMM_OK;
+}
+
 static nvrtcResult run_compiler(nvrtcProgram program, const SmmSource *source, bool native)
 {
     for (int i = 0; i < length(source->expressions); i++) {
@@ -165,7 +183,7 @@ gpusmm_status smm_compile_source(const SmmSource *source, SmmBinary *binary)
     *binary = (SmmBinary){0};
     int version;
     gpusmm_status status = smm_compiler_version(&version);
-    if (status)
+    if (status || (status = check_options(source)))
         return status;
     nvrtcProgram program;
     nvrtcResult result =

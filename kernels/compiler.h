@@ -16,7 +16,7 @@ typedef struct {
     const char *const *expressions; /* "kernel<3>" or "&table", whose symbols are wanted */
 } SmmSource;
 
-/* From the assembler's report on one kernel; all 0 where there was none. */
+/* From the assembler's report on one kernel; all 0 for PTX, of which only the driver knows them. */
 typedef struct {
     int registers;
     int static_shared_bytes;

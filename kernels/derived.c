@@ -29,7 +29,8 @@ static double larger(double a, double b)
 static int resident_blocks(const SmmHardware *hardware, const SmmGeometry *g)
 {
     int blocks = smm_min(hardware->blocks, hardware->threads / g->threads);
-    blocks = smm_min(blocks, SMM_REGISTER_FILE / (smm_round_up(g->registers, 8) * g->threads));
+    blocks =
+        smm_min(blocks, SMM_REGISTER_FILE / (smm_round_up(g->least_registers, 8) * g->threads));
     return smm_min(blocks, hardware->shared_bytes / (g->shared_bytes + SMM_RESERVED_SHARED));
 }
 
@@ -66,8 +67,8 @@ bool smm_derive(const SmmProblem *problem, const SmmConfig *config,
     double waves =
         (double)smm_grid(&g, TYPICAL_COUNT, config->entries) / (blocks * hardware->multiprocessors);
 
-    double teams_a_block = g.shared_bytes ? 1.0 / panels : (double)g.threads / g.team_threads;
-    double idle = g.shared_bytes ? (double)g.threads / g.team_threads : 1;
+    double teams_a_block = g.operand_bytes ? 1.0 / panels : (double)g.threads / g.team_threads;
+    double idle = g.operand_bytes ? (double)g.threads / g.team_threads : 1;
     double tiles = idle * panels * g.m.members * g.n.members;
     int tile_m = config->tile_m * g.unit_m;
     int tile_n = config->tile_n * g.unit_n;
@@ -86,7 +87,7 @@ bool smm_derive(const SmmProblem *problem, const SmmConfig *config,
     double latency = traffic / in_flight * MEMORY_LATENCY;
     const double all[SMM_DERIVED_COUNT] = {
         g.threads,
-        g.registers,
+        g.least_registers,
         (double)blocks * g.threads / hardware->threads,
         waves,
         issued / (problem->m * problem->n * problem->k),

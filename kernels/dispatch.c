@@ -4,40 +4,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cache.h"
 #include "catalogue.h"
 #include "failure.h"
+#include "guard.h"
 #include "rules.h"
-#include "source.h"
-
-/* A cached image that the driver refuses, perhaps a newer toolkit's, is compiled again. */
-static gpusmm_status load(const SmmProblem *problem, const SmmConfig *config, SmmKernel *kernel)
-{
-    SmmKernelSource code;
-    gpusmm_status status = smm_kernel_source(problem, config, &code);
-    if (status)
-        return status;
-    SmmBinary binary;
-    if (smm_cache_read(&code.source, &binary)) {
-        status = smm_kernel_load(problem, config, &binary, kernel);
-        smm_binary_clear(&binary);
-        if (!status)
-            return status;
-    }
-    status = smm_compile_source(&code.source, &binary);
-    if (!status)
-        status = smm_kernel_load(problem, config, &binary, kernel);
-    if (!status)
-        smm_cache_write(&code.source, &binary);
-    smm_binary_clear(&binary);
-    return status;
-}
 
 /* Load CONFIG, and say so if GPUSMM_VERBOSE is set. */
 static gpusmm_status attempt(const SmmProblem *problem, SmmConfig config, const char *origin,
                              SmmKernel *kernel)
 {
-    gpusmm_status status = load(problem, &config, kernel);
+    gpusmm_status status = smm_invalid(problem, &config)
+                               ? GPUSMM_OK
+                               : smm_guard(config.instruction, problem->capability);
+    if (!status)
+        status = smm_kernel_obtain(problem, &config, kernel);
     const char *verbose = getenv("GPUSMM_VERBOSE");
     if (verbose && *verbose && strcmp(verbose, "0") != 0)
         fprintf(stderr, "gpusmm: %s %s %dx%dx%d: %s from %s%s%s\n",
@@ -65,19 +45,28 @@ static gpusmm_status prepare(SmmProblem problem, CUdevice device, SmmKernel *ker
         row = smm_planned(&problem, smm_invalid(&tuned, &row) ? SMM_FMA : row.instruction);
     if (origin && attempt(&problem, row, origin, kernel) == GPUSMM_OK)
         return GPUSMM_OK;
-    return attempt(&problem, planned ? smm_planned(&problem, SMM_FMA) : smm_default(&problem),
+    SmmConfig config = smm_default(&problem);
+    if (config.instruction != SMM_FMA && !smm_device_limits_fp64(device) &&
+        attempt(&problem, config, "the rule", kernel) == GPUSMM_OK)
+        return GPUSMM_OK;
+    return attempt(&problem, planned ? smm_planned(&problem, SMM_FMA) : smm_fallback(&problem),
                    "the rule", kernel);
 }
 
+/* In the relaxed mode, loading and testing code does not spoil a capture by this thread or another.
+ */
 static gpusmm_status fill(SmmSlot *slot, const SmmProblem *problem)
 {
     gpusmm_status status = GPUSMM_OK;
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    smm_driver()->cuThreadExchangeStreamCaptureMode(&mode);
     pthread_mutex_lock(&slot->preparing);
     if (!slot->ready && !(status = prepare(*problem, slot->device, &slot->kernel))) {
         smm_log_add(&slot->tally, problem);
         slot->ready = true;
     }
     pthread_mutex_unlock(&slot->preparing);
+    smm_driver()->cuThreadExchangeStreamCaptureMode(&mode);
     return status;
 }
 

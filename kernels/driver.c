@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "failure.h"
 
@@ -60,4 +61,15 @@ gpusmm_status smm_device_capability(CUdevice device, int *capability)
                                              device);
     *capability = 10 * major + minor;
     return smm_driver_check(result, "reading the compute capability");
+}
+
+/* The H20 and the H800 are Hoppers with FP64 cut down, which the driver's ratio may not show. */
+bool smm_device_limits_fp64(CUdevice device)
+{
+    int ratio = 0;
+    char name[256] = "";
+    driver.cuDeviceGetAttribute(&ratio, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
+                                device);
+    driver.cuDeviceGetName(name, sizeof name - 1, device);
+    return ratio > 4 || strstr(name, "H800") || (strstr(name, "H20") && !strstr(name, "H200"));
 }

@@ -11,6 +11,7 @@
     X(cuInit)                                                                                      \
     X(cuGetErrorString)                                                                            \
     X(cuCtxGetDevice)                                                                              \
+    X(cuDeviceGetName)                                                                             \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuLibraryLoadData)                                                                           \
     X(cuLibraryGetKernel)                                                                          \
@@ -18,10 +19,15 @@
     X(cuKernelGetFunction)                                                                         \
     X(cuKernelSetAttribute)                                                                        \
     X(cuLaunchKernel)                                                                              \
+    X(cuThreadExchangeStreamCaptureMode)                                                           \
+    X(cuStreamCreate)                                                                              \
+    X(cuStreamDestroy)                                                                             \
     X(cuStreamSynchronize)                                                                         \
     X(cuMemAlloc)                                                                                  \
     X(cuMemFree)                                                                                   \
-    X(cuMemcpyHtoD)
+    X(cuMemcpyHtoD)                                                                                \
+    X(cuMemcpyHtoDAsync)                                                                           \
+    X(cuMemcpyDtoHAsync)
 
 typedef struct {
     SMM_DRIVER_CALLS(SMM_CALL_FIELD)
@@ -39,3 +45,6 @@ gpusmm_status smm_current_device(CUdevice *device);
 
 /* As 10 major + minor. */
 gpusmm_status smm_device_capability(CUdevice device, int *capability);
+
+/* Whether this model of GPU has slow FP64, whatever others of its compute capability have. */
+bool smm_device_limits_fp64(CUdevice device);

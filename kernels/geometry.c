@@ -1,14 +1,17 @@
 #include "geometry.h"
 
+#include <limits.h>
 #include <stddef.h>
 
 enum {
     KIB = 1024,
-    UNSHARED_THREADS = 128, /* without barriers, the size of a block hardly matters */
+    SCHEDULERS = 4,         /* in a multiprocessor */
+    UNSHARED_THREADS = 128, /* where teams are small, the size of a block hardly matters */
     MAX_PACKED_THREADS = 64,
     MAX_DIRECT_WARPS = 16,
+    SMALL_BUFFER_BYTES = 8 * KIB,
+    LARGE_BUFFER_BYTES = 48 * KIB,
     MAX_UNROLLED_FMAS = 512,
-    MIN_PANEL_ACCUMULATORS = 4,
 };
 
 const SmmHardware *smm_hardware(int capability)
@@ -16,15 +19,21 @@ const SmmHardware *smm_hardware(int capability)
     static const SmmHardware turing = {64 * KIB, 1024, 16, 40, 2, 64, 2, 5};
     static const SmmHardware a100 = {164 * KIB, 2048, 32, 108, 32, 64, 64, 10};
     static const SmmHardware h100 = {228 * KIB, 2048, 32, 132, 64, 128, 128, 13};
+    static const SmmHardware b200 = {228 * KIB, 2048, 32, 148, 64, 128, 64, 27};
     static const SmmHardware b300 = {228 * KIB, 2048, 32, 160, 2, 128, 2, 25};
     static const SmmHardware graphics = {100 * KIB, 1536, 16, 84, 2, 128, 2, 5};
-    if (capability < 80)
-        return &turing;
-    if (capability == 80)
+    switch (capability) {
+    case 80:
         return &a100;
-    if (capability == 103)
+    case 90:
+        return &h100;
+    case 100:
+        return &b200;
+    case 103:
         return &b300;
-    return capability == 90 || capability == 100 ? &h100 : &graphics;
+    default:
+        return capability < 80 ? &turing : &graphics;
+    }
 }
 
 static bool uses_shared_memory(const SmmConfig *config)
@@ -128,13 +137,18 @@ static void lay_out(SmmSide *side, int extent, bool along_k, const SmmGeometry *
     side->elements = (g->depth - 1) * side->pitch + smm_round_up(side->panel, vector);
 }
 
+/* In a block. Registers are granted in eights, to four warps at a time. */
+static int most_threads(const SmmConfig *config)
+{
+    return smm_min(1024, SMM_REGISTER_FILE / smm_round_up(config->registers, 8) / 128 * 128);
+}
+
 static const char *fit_shared(const SmmProblem *problem, const SmmConfig *config, SmmGeometry *g)
 {
     int lanes = g->unit_k > 1 ? SMM_WARP : 1;
-    /* Registers are granted in eights, to four warps at a time. */
-    int most = smm_min(1024, SMM_REGISTER_FILE / smm_round_up(config->registers, 8) / 128 * 128);
+    int most = most_threads(config);
     if (g->m.members * g->n.members * lanes > most) {
-        if (config->tile_m * config->tile_n < MIN_PANEL_ACCUMULATORS && g->m.members > 1 &&
+        if (config->tile_m * config->tile_n < SMM_MIN_PANEL_TILE && g->m.members > 1 &&
             g->n.members > 1)
             return "the tile is too small for a product that spans several blocks";
         split(g, most / lanes);
@@ -152,11 +166,13 @@ static const char *fit_shared(const SmmProblem *problem, const SmmConfig *config
     while (g->patch * g->patch * g->team_threads > most || g->patch * pair > room)
         g->patch--;
     g->threads = smm_round_up(g->patch * g->patch * g->team_threads, SMM_WARP);
-    g->shared_bytes = g->patch * pair;
+    g->teams = g->patch == 1;
+    g->turns = 1;
+    g->operand_bytes = g->patch * pair;
     return NULL;
 }
 
-static const char *fit_unshared(const SmmConfig *config, SmmGeometry *g)
+static const char *fit_unshared(const SmmProblem *problem, const SmmConfig *config, SmmGeometry *g)
 {
     int members = g->m.members * g->n.members;
     bool packed = config->family == SMM_PACKED;
@@ -167,11 +183,33 @@ static const char *fit_unshared(const SmmConfig *config, SmmGeometry *g)
     if (packed && config->tile_m * config->tile_n * g->depth * config->stages > MAX_UNROLLED_FMAS)
         return "the unrolled loop is too long";
     g->team_threads = packed ? members : members * SMM_WARP;
-    g->threads = UNSHARED_THREADS;
+    /* The warps of a team share their operands through L1 only if they are in one block. */
+    bool own_block = !packed && members > 1 && g->team_threads <= most_threads(config);
+    g->threads = own_block ? g->team_threads : UNSHARED_THREADS;
+    g->teams = own_block || g->team_threads == SMM_WARP ? g->threads / g->team_threads : 0;
+    g->turns = problem->operation == SMM_BATCHED ? SMM_INTERLEAVED_TEAMS : 1;
     g->patch = 1;
-    g->shared_bytes = 0;
+    g->operand_bytes = 0;
     g->m.pitch = g->m.elements = g->n.pitch = g->n.elements = 0;
     return NULL;
+}
+
+/* The bytes of a block's buffers for coalescing C. 0 where its tiles write whole sectors anyway, C
+ * is not one run of memory, or it would take more room than it is worth. */
+static int buffer_bytes(const SmmProblem *problem, const SmmConfig *config, const SmmGeometry *g)
+{
+    bool tensor = g->unit_k > 1;
+    int bytes = smm_element_bytes(problem->precision);
+    int run = tensor ? 8 : g->m.members;
+    if (problem->operation == SMM_PLANNED || problem->gaps || config->family == SMM_PACKED ||
+        g->m.panels * g->n.panels > 1 || (run | problem->m) * bytes % SMM_SECTOR_BYTES == 0)
+        return 0;
+    int sum_bytes = tensor ? 8 * smm_precisions[problem->precision].parts : bytes;
+    int size = g->teams * problem->m * problem->n * sum_bytes;
+    int room = smm_hardware(problem->capability)->shared_bytes - SMM_RESERVED_SHARED;
+    bool mostly_c = problem->k * (problem->m + problem->n) <= problem->m * problem->n;
+    int most = mostly_c ? LARGE_BUFFER_BYTES : SMALL_BUFFER_BYTES;
+    return size <= smm_min(most, room - g->operand_bytes) ? size : 0;
 }
 
 /* Accumulators, the operands in flight, and an allowance for addresses and counters. */
@@ -196,14 +234,16 @@ const char *smm_geometry(const SmmProblem *problem, const SmmConfig *config, Smm
     if (why || (why = check_ranges(problem, config)) ||
         (why = cut_slabs(problem, config, geometry)))
         return why;
-    geometry->registers = estimate_registers(problem, config, geometry);
-    if (geometry->registers > config->registers)
+    geometry->least_registers = estimate_registers(problem, config, geometry);
+    if (geometry->least_registers > config->registers)
         return "not enough registers";
     if (!cover(problem->m, geometry->unit_m, config->tile_m, &geometry->m) ||
         !cover(problem->n, geometry->unit_n, config->tile_n, &geometry->n))
         return "a smaller tile would need no more threads";
-    return uses_shared_memory(config) ? fit_shared(problem, config, geometry)
-                                      : fit_unshared(config, geometry);
+    why = (uses_shared_memory(config) ? fit_shared : fit_unshared)(problem, config, geometry);
+    if (!why)
+        geometry->shared_bytes = geometry->operand_bytes + buffer_bytes(problem, config, geometry);
+    return why;
 }
 
 const char *smm_invalid(const SmmProblem *problem, const SmmConfig *config)
@@ -214,8 +254,19 @@ const char *smm_invalid(const SmmProblem *problem, const SmmConfig *config)
 
 long long smm_grid(const SmmGeometry *geometry, int count, int share)
 {
-    if (geometry->shared_bytes)
-        return ((count - 1LL) / share + 1) * geometry->m.panels * geometry->n.panels;
-    long long teams = ((count - 1) / (share * SMM_INTERLEAVED_TEAMS) + 1LL) * SMM_INTERLEAVED_TEAMS;
-    return (teams * geometry->team_threads + UNSHARED_THREADS - 1) / UNSHARED_THREADS;
+    long long teams = ((count - 1) / ((long long)share * geometry->turns) + 1) * geometry->turns;
+    if (geometry->operand_bytes)
+        return teams * geometry->m.panels * geometry->n.panels;
+    return (teams * geometry->team_threads + geometry->threads - 1) / geometry->threads;
+}
+
+/* A multiprocessor wants a team for each of its schedulers, and a warp's worth of small teams. */
+int smm_share(const SmmGeometry *geometry, int entries, int count, int multiprocessors)
+{
+    int wanted = multiprocessors * SCHEDULERS * smm_divide_up(SMM_WARP, geometry->team_threads);
+    wanted = smm_divide_up(wanted, geometry->m.panels * geometry->n.panels);
+    int share = wanted ? smm_min(entries, (count - 1) / wanted + 1) : entries;
+    while (smm_grid(geometry, count, share) > INT_MAX)
+        share *= 2;
+    return share;
 }

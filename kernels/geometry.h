@@ -16,8 +16,15 @@ typedef struct {
 } SmmHardware;
 
 enum { SMM_REGISTER_FILE = 65536, SMM_RESERVED_SHARED = 1024 };
+enum { SMM_MIN_PANEL_TILE = 4 }; /* tile_m tile_n, where a product spans several blocks */
 
 const SmmHardware *smm_hardware(int capability);
+
+/* Cards outside the data centre have a few FP64 units, tensor or not, only so that code runs. */
+static inline bool smm_has_fast_fp64(const SmmHardware *hardware)
+{
+    return 2 * hardware->tensor_rate >= hardware->fp32_rate;
+}
 
 /* One side of a product: A and the rows of C, or B and its columns. */
 typedef struct {
@@ -35,8 +42,11 @@ typedef struct {
     int patch;        /* a block holds patch x patch teams; above 1 only in a plan */
     int team_threads;
     int threads;
-    int shared_bytes;
-    int registers; /* an estimate of what a thread needs */
+    int teams;           /* in a block, if each is one warp or the whole block; otherwise 0 */
+    int turns;           /* this many teams take turns in a batch */
+    int operand_bytes;   /* of shared memory, for A and B */
+    int shared_bytes;    /* with the buffers that coalesce C, if there are any */
+    int least_registers; /* that a thread needs; a lower cap is invalid */
 } SmmGeometry;
 
 /* NULL, or why CONFIG is invalid; GEOMETRY is then unusable. */
@@ -44,6 +54,9 @@ const char *smm_geometry(const SmmProblem *problem, const SmmConfig *config, Smm
 
 /* The blocks that COUNT products take when each team has SHARE of them. */
 long long smm_grid(const SmmGeometry *geometry, int count, int share);
+
+/* ENTRIES, but less where COUNT products would then leave some of the MULTIPROCESSORS idle. */
+int smm_share(const SmmGeometry *geometry, int entries, int count, int multiprocessors);
 
 /* Whether k is the contiguous index of an operand. */
 static inline bool smm_a_along_k(const SmmProblem *problem)

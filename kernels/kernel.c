@@ -1,11 +1,8 @@
 #include "kernel.h"
 
-#include <limits.h>
-
+#include "cache.h"
 #include "failure.h"
 #include "source.h"
-
-enum { SCHEDULERS = 4 }; /* in a multiprocessor */
 
 gpusmm_status smm_kernel_compile(const SmmProblem *problem, const SmmConfig *config,
                                  SmmBinary *binary)
@@ -54,6 +51,30 @@ gpusmm_status smm_kernel_load(const SmmProblem *problem, const SmmConfig *config
     return smm_driver_check(result, "loading a kernel");
 }
 
+/* A cached image that the driver refuses, perhaps a newer toolkit's, is compiled again. */
+gpusmm_status smm_kernel_obtain(const SmmProblem *problem, const SmmConfig *config,
+                                SmmKernel *kernel)
+{
+    SmmKernelSource code;
+    gpusmm_status status = smm_kernel_source(problem, config, &code);
+    if (status)
+        return status;
+    SmmBinary binary;
+    if (smm_cache_read(&code.source, &binary)) {
+        status = smm_kernel_load(problem, config, &binary, kernel);
+        smm_binary_clear(&binary);
+        if (!status)
+            return status;
+    }
+    status = smm_compile_source(&code.source, &binary);
+    if (!status)
+        status = smm_kernel_load(problem, config, &binary, kernel);
+    if (!status)
+        smm_cache_write(&code.source, &binary);
+    smm_binary_clear(&binary);
+    return status;
+}
+
 void smm_kernel_unload(SmmKernel *kernel)
 {
     if (kernel->library)
@@ -61,23 +82,11 @@ void smm_kernel_unload(SmmKernel *kernel)
     kernel->library = NULL;
 }
 
-/* The configured share, but less where that would leave some warp scheduler of the GPU idle. */
-static int choose_share(const SmmKernel *kernel, int count)
-{
-    int wanted =
-        kernel->multiprocessors * smm_divide_up(SCHEDULERS * SMM_WARP, kernel->geometry.threads);
-    int share = kernel->config.entries;
-    while (share > 1 && smm_grid(&kernel->geometry, count, share) < wanted)
-        share /= 2;
-    while (smm_grid(&kernel->geometry, count, share) > INT_MAX)
-        share *= 2;
-    return share;
-}
-
 CUresult smm_kernel_launch(const SmmKernel *kernel, const SmmCall *call, CUstream stream)
 {
     SmmCall argument = *call;
-    argument.share = choose_share(kernel, call->count);
+    argument.share =
+        smm_share(&kernel->geometry, kernel->config.entries, call->count, kernel->multiprocessors);
     unsigned blocks = (unsigned)smm_grid(&kernel->geometry, call->count, argument.share);
     void *arguments[] = {&argument};
     return smm_driver()->cuLaunchKernel((CUfunction)kernel->handle, blocks, 1, 1,

@@ -32,5 +32,9 @@ gpusmm_status smm_kernel_load(const SmmProblem *problem, const SmmConfig *config
                               const SmmBinary *binary, SmmKernel *kernel);
 void smm_kernel_unload(SmmKernel *kernel);
 
+/* Load the kernel from the disk cache, or else compile it and keep it there. */
+gpusmm_status smm_kernel_obtain(const SmmProblem *problem, const SmmConfig *config,
+                                SmmKernel *kernel);
+
 /* Queue one launch, with a CALL->count above 0, and return the driver's verdict. */
 CUresult smm_kernel_launch(const SmmKernel *kernel, const SmmCall *call, CUstream stream);

@@ -12,12 +12,12 @@ if HAVE_CUDA
 	%D%/compiler.c %D%/compiler.h %D%/source.c %D%/source.h \
 	%D%/resources.c %D%/kernel.c %D%/kernel.h %D%/cache.c %D%/cache.h \
 	%D%/dispatch.c %D%/dispatch.h %D%/arguments.c %D%/arguments.h %D%/multiply.c %D%/plan.c \
-	%D%/slots.c %D%/slots.h %D%/log.c %D%/log.h
+	%D%/slots.c %D%/slots.h %D%/log.c %D%/log.h %D%/guard.c %D%/guard.h
 
 lib_LTLIBRARIES += %D%/libgpusmm.la
 %C%_libgpusmm_la_SOURCES =
 %C%_libgpusmm_la_LIBADD = %D%/libsmm.la
-%C%_libgpusmm_la_LDFLAGS = -pthread -version-info 0 -export-symbols-regex '^gpusmm_'
+%C%_libgpusmm_la_LDFLAGS = -pthread -version-info 1:0:1 -export-symbols-regex '^gpusmm_'
 include_HEADERS = %D%/gpusmm.h %D%/gpusmm.f90
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = %D%/gpusmm.pc
@@ -25,7 +25,8 @@ endif
 
 # The kernels' source is compiled at run time, from a copy inside the library.
 DEVICE_FILES = %D%/device/gpusmm.cu %D%/device/call.h %D%/device/gpusmm_ptx.cuh \
-	%D%/device/element.cuh %D%/device/products.cuh %D%/device/tile.cuh %D%/device/unshared.cuh \
+	%D%/device/element.cuh %D%/device/products.cuh %D%/device/tile.cuh %D%/device/output.cuh \
+	%D%/device/unshared.cuh \
 	%D%/device/pipeline.cuh %D%/device/staged.cuh %D%/device/planned.cuh
 DEVICE_TEXTS = $(DEVICE_FILES:=.inc)
 EXTRA_DIST += $(DEVICE_FILES)

@@ -14,7 +14,7 @@
  * is killed leaves at least half of its story, and a day costs only 17 writes. */
 enum { FIRST_WRITE_SECONDS = 1 };
 
-static const char header[] = "operation,precision,m,n,k,calls,products\n";
+static const char header[] = "operation,precision,m,n,k,calls,products,flops\n";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static SmmTally *tallies;
@@ -66,10 +66,14 @@ static void print_rows(FILE *out)
     fputs(header, out);
     for (SmmTally *tally = tallies; tally; tally = tally->next) {
         const SmmProblem *p = &tally->problem;
-        if (tally->calls)
-            fprintf(out, "%s,%s,%d,%d,%d,%llu,%llu\n", smm_operation_name(p->operation),
-                    smm_precision_names[p->precision], p->m, p->n, p->k,
-                    atomic_exchange(&tally->calls, 0), atomic_exchange(&tally->products, 0));
+        if (!tally->calls)
+            continue;
+        unsigned long long calls = atomic_exchange(&tally->calls, 0);
+        unsigned long long products = atomic_exchange(&tally->products, 0);
+        int parts = smm_precisions[p->precision].parts;
+        fprintf(out, "%s,%s,%d,%d,%d,%llu,%llu,%.0f\n", smm_operation_name(p->operation),
+                smm_precision_names[p->precision], p->m, p->n, p->k, calls, products,
+                2.0 * (double)products * p->m * p->n * p->k * parts * parts);
     }
 }
 

@@ -3,6 +3,6 @@
 
 #include "tuning.h"
 
-/* Valid for every planned PROBLEM. INSTRUCTION is a table's for a stack of that shape, so a plan
- * uses tensor cores only where a table has vouched for them. */
+/* Valid for every planned PROBLEM. It uses tensor cores if INSTRUCTION does and they fit, though
+ * perhaps through a shallower instruction. */
 SmmConfig smm_planned(const SmmProblem *problem, int instruction);

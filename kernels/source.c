@@ -11,7 +11,7 @@ static const char main_text[] = {
 };
 
 static const char *const header_names[] = {
-    "call.h",       "gpusmm_ptx.cuh", "element.cuh", "products.cuh", "tile.cuh",
+    "call.h",       "gpusmm_ptx.cuh", "element.cuh", "products.cuh", "tile.cuh", "output.cuh",
     "unshared.cuh", "pipeline.cuh",   "staged.cuh",  "planned.cuh",  NULL,
 };
 
@@ -27,6 +27,8 @@ static const char *const header_texts[] = {
 #include "kernels/device/products.cuh.inc"
     }, (const char[]){
 #include "kernels/device/tile.cuh.inc"
+    }, (const char[]){
+#include "kernels/device/output.cuh.inc"
     }, (const char[]){
 #include "kernels/device/unshared.cuh.inc"
     }, (const char[]){
@@ -64,7 +66,7 @@ static void write_options(const SmmProblem *problem, const SmmConfig *config, co
         {"M", problem->m},
         {"N", problem->n},
         {"K", problem->k},
-        {"SHARED_MEMORY", g->shared_bytes > 0},
+        {"SHARED_MEMORY", g->operand_bytes > 0},
         {"TILE_M", config->tile_m},
         {"TILE_N", config->tile_n},
         {"STAGES", config->stages},
@@ -88,10 +90,13 @@ static void write_options(const SmmProblem *problem, const SmmConfig *config, co
         {"SLABS", g->slabs},
         {"PATCH", g->patch},
         {"TEAM_THREADS", g->team_threads},
+        {"TEAMS", g->teams},
+        {"COALESCED", g->shared_bytes > g->operand_bytes},
+        {"BUFFER_OFFSET", g->operand_bytes},
         {"THREADS", g->threads},
     };
     size_t count = sizeof defines / sizeof *defines;
-    _Static_assert(sizeof defines / sizeof *defines + 3 <= SMM_MAX_DEFINES, "too many defines");
+    _Static_assert(sizeof defines / sizeof *defines + 4 <= SMM_MAX_DEFINES, "too many defines");
     for (size_t i = 0; i < count; i++) {
         snprintf(kernel->defines[i], SMM_DEFINE_LENGTH, "-D%s=%d", defines[i].name,
                  defines[i].value);
@@ -102,6 +107,7 @@ static void write_options(const SmmProblem *problem, const SmmConfig *config, co
     count++;
     kernel->options[count++] = "-std=c++17";
     kernel->options[count++] = "-minimal";
+    kernel->options[count++] = "-default-device"; /* for generic lambdas */
     kernel->options[count] = NULL;
 }
 

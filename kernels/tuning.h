@@ -74,6 +74,7 @@ typedef struct {
     int lowest, highest;        /* any value in this range may be asked for */
 } SmmParameter;
 
+enum { SMM_INSTRUCTION = 1 }; /* its place among them */
 extern const SmmParameter smm_parameters[SMM_PARAMETER_COUNT];
 
 /* The index of NAME in the NULL-terminated NAMES, or -1. */

@@ -3,6 +3,8 @@
 
 enum {
     SMM_WARP = 32,
+    SMM_SECTOR_BYTES = 32, /* what L2 reads or writes at once */
+    SMM_LINE_BYTES = 128,  /* of L1, and the width of its banks */
     SMM_MAX_PATCH = 4,
     SMM_INTERLEAVED_TEAMS = 32, /* without shared memory, this many teams take turns in a batch */
     SMM_UNUSED = -1,

@@ -9,6 +9,8 @@
 #include "products.cuh"
 #include "tile.cuh"
 
+#include "output.cuh"
+
 #if PLANNED
 #include "planned.cuh"
 #elif SHARED_MEMORY

@@ -91,8 +91,12 @@ struct Panel {
 
 /* Take COUNT items through the stages, slab by slab. FETCH and CONSUME are called with an item, a
  * slab and a stage, each in order. One barrier a step both publishes the oldest stage and frees
- * the one that was consumed last. */
-template <class Fetch, class Consume> INLINE void pipeline(int count, Fetch fetch, Consume consume)
+ * the one that was consumed last.
+ *
+ * Loads return in order, so one that followed a step's copies would wait for them. What CONSUME
+ * needs from global memory is therefore read before them, by LOOK_AHEAD with the same item. */
+template <class LookAhead, class Fetch, class Consume>
+INLINE void pipeline(int count, LookAhead look_ahead, Fetch fetch, Consume consume)
 {
     extern __shared__ __align__(16) Element stages[];
     int filling = 0;
@@ -101,6 +105,7 @@ template <class Fetch, class Consume> INLINE void pipeline(int count, Fetch fetc
         if constexpr (STAGES > 1)
             await_copies<STAGES - 2>();
         __syncthreads();
+        look_ahead((unsigned)max(step, 0) / SLABS);
         unsigned ahead = step + STAGES - 1;
         if ((int)ahead < count * SLABS)
             fetch(ahead / SLABS, ahead % SLABS, stages + filling * STAGE_ELEMENTS);

@@ -27,27 +27,29 @@ INLINE void run(const SmmCall &call)
         return c == SMM_UNUSED || item >= count ? (int)SMM_UNUSED : steps[item].pair[team];
     };
     int incoming = operand(0);
-    int pair = pair_of(0);
+    int pair = pair_of(0), next;
 
+    auto look_ahead = [&](int item) { next = pair_of(item + 1); };
     auto fetch = [&](int item, int slab, Element *stage) {
-        if (incoming != SMM_UNUSED && group < PATCH)
-            copy_slab<SideA, COPIERS>(copier, stage + slot * ELEMENTS_M,
-                                      (const Element *)call.a + incoming, M, panel.top, slab);
-        else if (incoming != SMM_UNUSED)
-            copy_slab<SideB, COPIERS>(copier, stage + PATCH * ELEMENTS_M + slot * ELEMENTS_N,
-                                      (const Element *)call.b + incoming, N, panel.left, slab);
+        int offset = incoming;
         if (slab == SLABS - 1)
             incoming = operand(item + 1);
+        if (offset != SMM_UNUSED && group < PATCH)
+            copy_slab<SideA, COPIERS>(copier, stage + slot * ELEMENTS_M,
+                                      (const Element *)call.a + offset, M, panel.top, slab);
+        else if (offset != SMM_UNUSED)
+            copy_slab<SideB, COPIERS>(copier, stage + PATCH * ELEMENTS_M + slot * ELEMENTS_N,
+                                      (const Element *)call.b + offset, N, panel.left, slab);
     };
-    auto consume = [&](int item, int slab, const Element *stage) {
-        int next = slab == SLABS - 1 ? pair_of(item + 1) : pair;
+    auto consume = [&](int, int slab, const Element *stage) {
         if (pair != SMM_UNUSED)
             multiply_slab(tile, stage + (unsigned)pair % SMM_MAX_PATCH * ELEMENTS_M,
                           stage + PATCH * ELEMENTS_M + (unsigned)pair / SMM_MAX_PATCH * ELEMENTS_N,
                           slab);
-        pair = next;
+        if (slab == SLABS - 1)
+            pair = next;
     };
-    pipeline(count, fetch, consume);
+    pipeline(count, look_ahead, fetch, consume);
     if (c != SMM_UNUSED)
-        tile.flush(call, (Element *)call.c + c);
+        flush(call, tile, (Element *)call.c + c);
 }

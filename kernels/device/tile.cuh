@@ -181,38 +181,8 @@ struct Tile {
         }
     }
 
-    /* Write the sums to C as the operation demands, and clear them. */
-    INLINE void flush(const SmmCall &call, Element *c)
-    {
-        Offset pitch = ldc(call);
-        c = opaque_global(c + c_row + c_column * pitch);
-        Sum alpha = number<SumPart>(call.alpha, call.alpha_imaginary);
-        Sum beta = number<SumPart>(call.beta, call.beta_imaginary);
-        if constexpr (BATCHED)
-            each(c, pitch, [&](Sum &sum, Element *) { sum = sum * alpha; });
-        /* All loads come before any store, so that they overlap. */
-        if constexpr (PLANNED)
-            each(c, pitch, [](Sum &sum, Element *at) { sum = sum + convert<SumPart>(*at); });
-        else if (BATCHED && !is_zero(call.beta, call.beta_imaginary))
-            each(c, pitch,
-                 [&](Sum &sum, Element *at) { multiply_add(sum, beta, convert<SumPart>(*at)); });
-        if constexpr (BATCHED || PLANNED)
-            each(c, pitch, [](Sum &sum, Element *at) { *at = convert<REAL>(sum); });
-        else
-            each(c, pitch, [](Sum &sum, Element *at) { add_atomically(at, convert<REAL>(sum)); });
-#pragma unroll
-        for (int i = 0; i < ROWS * COLUMNS; i++)
-            sums[i % ROWS][i / ROWS] = Sum();
-    }
-
-  private:
-    static __device__ constexpr int column_offset(int j)
-    {
-        return TENSOR ? j / 2 * 8 + j % 2 : j * COLUMN_STEP;
-    }
-
-    /* Call VISIT with each sum that lies inside C, and its address. */
-    template <class Visit> INLINE void each(Element *c, Offset pitch, Visit visit)
+    /* Call VISIT with each sum that lies inside C, and its address; the first is at C. */
+    template <class T, class Visit> INLINE void each(T *c, Offset pitch, Visit visit)
     {
 #pragma unroll
         for (int j = 0; j < COLUMNS; j++) {
@@ -223,6 +193,19 @@ struct Tile {
                     visit(sums[i][j], c + i * ROW_STEP);
             c = advance(c, (column_offset(j + 1) - column_offset(j)) * pitch);
         }
+    }
+
+    INLINE void clear()
+    {
+#pragma unroll
+        for (int i = 0; i < ROWS * COLUMNS; i++)
+            sums[i % ROWS][i / ROWS] = Sum();
+    }
+
+  private:
+    static __device__ constexpr int column_offset(int j)
+    {
+        return TENSOR ? j / 2 * 8 + j % 2 : j * COLUMN_STEP;
     }
 
     INLINE void outer_product(const Sum *a, const Sum *b)

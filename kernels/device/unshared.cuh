@@ -1,6 +1,6 @@
 /* The packed and direct families: every thread loads its own operands from global memory, and the
- * L1 cache merges what a team has in common. There are no barriers, and teams lie end to end across
- * warps and blocks, so no lane idles. */
+ * L1 cache merges what a team has in common. Teams lie end to end across warps and blocks, so no
+ * lane idles. */
 #pragma once
 
 INLINE Operands operands_of(const SmmCall &call, const Tile &tile, const Product &product)
@@ -39,7 +39,7 @@ INLINE void run(const SmmCall &call)
             else
                 tile.accumulate<K, DEPTH, 1>(operands_of(call, tile, products[s]));
             if (share.ends_run(done + s, products[s], products[s + 1]))
-                tile.flush(call, products[s].c(call));
+                flush(call, tile, products[s].c(call));
         }
     }
 }

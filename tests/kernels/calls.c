@@ -3,6 +3,7 @@
 
 #include "driver/device.h"
 #include "driver/preload.h"
+#include "public_call.h"
 #include "trial.h"
 
 #define CALLS(X) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamDestroy)
@@ -45,6 +46,44 @@ static void load_staged(SmmProblem problem, SmmInstruction instruction)
     config.tile_m = config.tile_n = 1;
     config.stages = 2;
     trial_load_row(&problem, &config);
+}
+
+/* This must come first. The self-test runs at once, and stays out of the graph. */
+TEST(the_first_use_of_the_tensor_cores_can_be_captured)
+{
+    g_autoptr(Trial) trial = trial_new(&stack5, (TrialOptions){.count = 9});
+    assert_true(trial_captures(trial));
+    assert_int_equal(launches, 1);
+    assert_int_equal(trial_run(trial), GPUSMM_OK);
+    assert_true(trial_right(trial));
+    assert_int_equal(launches, 2);
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+    smm_driver()->cuThreadExchangeStreamCaptureMode(&mode);
+    assert_int_equal(mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
+}
+
+TEST(a_prepared_call_needs_no_compiler)
+{
+    static const SmmProblem problems[] = {
+        {SMM_STACK, GPUSMM_COMPLEX_F32, 3, 2, 7, .plain_b = true},
+        {SMM_BATCHED, GPUSMM_F64, 3, 2, 7, .transpose_a = true, .gaps = true},
+        {SMM_BATCHED, GPUSMM_COMPLEX_F64, 3, 2, 7, .pointers = true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(problems); i++) {
+        g_autoptr(Trial) trial =
+            trial_new(&problems[i], (TrialOptions){.count = 9, .alpha = i == 1 ? 0 : I, .beta = I});
+        g_setenv("TEST_DRIVER_REFUSE", "-minimal", TRUE);
+        assert_int_equal(trial_run(trial), GPUSMM_COMPILE_FAILED);
+        g_unsetenv("TEST_DRIVER_REFUSE");
+        launches = 0;
+        assert_int_equal(public_prepare(&problems[i], trial_call(trial)), GPUSMM_OK);
+        assert_int_equal(launches, 0);
+        g_setenv("TEST_DRIVER_REFUSE", "-minimal", TRUE);
+        assert_true(trial_captures(trial));
+        assert_int_equal(trial_run(trial), GPUSMM_OK);
+        g_unsetenv("TEST_DRIVER_REFUSE");
+        assert_true(trial_right(trial));
+    }
 }
 
 TEST(each_call_is_right_from_the_smallest_size_to_the_largest)
@@ -117,6 +156,15 @@ TEST(a_bad_argument_is_named)
     assert_refused(
         gpusmm_dgemm_strided(NULL, 'N', 'N', 2, 3, 4, 1, x, 2, 8, x, 4, 12, 0, x, 2, 0, 2),
         "stride_c is 0");
+    _Alignas(16) double z[3] = {0};
+    assert_refused(gpusmm_zstack(NULL, 1, 1, 1, entry, 1, 0, z, z + 1, z),
+                   "b must be aligned to 16");
+    assert_refused(gpusmm_cgemm_pointers(NULL, 'N', 'N', 1, 1, 1, z, z, 1, z, 1, NULL, z, 1, 1),
+                   "beta is NULL");
+    assert_refused(gpusmm_run_stack(NULL, 4, 'N', 5, 5, 5, entry, 1, 0, x, x, x),
+                   "the precision is");
+    assert_refused(gpusmm_prepare_stack(GPUSMM_F32, 'X', 5, 5, 5), "a transpose is");
+    assert_refused(gpusmm_prepare_strided(GPUSMM_F32, 'N', 'N', 5, 5, 5, 5, 5, 4), "ldc is 4");
     gpusmm_plan *plan;
     const gpusmm_stack stack = {5, 5, 5, 1, entry};
     assert_refused(gpusmm_plan_create(GPUSMM_F64, &stack, 1, 1, &plan), "an offset is 0");
@@ -167,10 +215,10 @@ TEST(threads_need_a_context_and_may_race_for_a_kernel)
 TEST(a_table_takes_effect_at_once)
 {
     assert_right(&stack5, (TrialOptions){.count = 9});
-    assert_int_equal(last.shared_bytes, 0);
+    assert_int_not_equal(last.block.x, SMM_WARP);
     load_staged(stack5, SMM_M8N8K4);
     assert_right(&stack5, (TrialOptions){.count = 9});
-    assert_int_not_equal(last.shared_bytes, 0);
+    assert_int_equal(last.block.x, SMM_WARP);
 }
 
 /* The stack is given in two parts. A second execution must give the same bits. */
@@ -205,11 +253,13 @@ TEST(plans_are_right_and_repeatable)
     assert_plan_right(small, (TrialOptions){.count = 2, .far = true});
     assert_plan_right((SmmProblem){.precision = GPUSMM_F32, .m = 132, .n = 100, .k = 38},
                       (TrialOptions){.grid = 2, .aligned = true});
+    assert_plan_right((SmmProblem){.precision = GPUSMM_COMPLEX_F64, .m = 23, .n = 13, .k = 5},
+                      (TrialOptions){.grid = 5});
 }
 
-TEST(a_plan_uses_the_tensor_cores_that_a_table_vouches_for)
+TEST(a_plan_uses_tensor_cores_if_the_row_for_its_stack_does)
 {
-    const SmmProblem problem = {.m = 23, .n = 14, .k = 9};
+    const SmmProblem problem = {.m = 15, .n = 14, .k = 9};
     load_staged(problem, SMM_M16N8K8);
     assert_plan_right(problem, (TrialOptions){.grid = 9});
     assert_int_equal(last.block.x, SMM_MAX_PATCH * SMM_MAX_PATCH * SMM_WARP);
@@ -252,6 +302,8 @@ int main(void)
         dlsym(dlopen(SMM_DRIVER_SONAME, RTLD_NOW), "device_launch_hook");
     *hook = note_launch;
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_first_use_of_the_tensor_cores_can_be_captured),
+        cmocka_unit_test(a_prepared_call_needs_no_compiler),
         cmocka_unit_test(each_call_is_right_from_the_smallest_size_to_the_largest),
         cmocka_unit_test(with_nothing_to_multiply_c_is_only_scaled),
         cmocka_unit_test(empty_work_launches_nothing),
@@ -260,7 +312,7 @@ int main(void)
         cmocka_unit_test(threads_need_a_context_and_may_race_for_a_kernel),
         cmocka_unit_test(a_table_takes_effect_at_once),
         cmocka_unit_test(plans_are_right_and_repeatable),
-        cmocka_unit_test(a_plan_uses_the_tensor_cores_that_a_table_vouches_for),
+        cmocka_unit_test(a_plan_uses_tensor_cores_if_the_row_for_its_stack_does),
         cmocka_unit_test(a_plan_of_mixed_shapes_takes_a_launch_for_each_and_keeps_to_its_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

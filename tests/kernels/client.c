@@ -29,7 +29,7 @@ static GStrv edit_headers(const char *const *texts, const char *old, const char 
 static gpusmm_status run_edited(const SmmProblem *problem, const Trial *trial, const char *old,
                                 const char *new)
 {
-    SmmConfig config = smm_fallback(problem);
+    SmmConfig config = smm_default(problem);
     SmmKernelSource code;
     if (smm_kernel_source(problem, &config, &code))
         return GPUSMM_BAD_ARGUMENT;

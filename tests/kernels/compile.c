@@ -43,9 +43,10 @@ TEST(the_rules_keep_common_shapes_in_registers)
         int size = sizes[i / 3];
         const SmmProblem problem = {
             .operation = i % 3, .m = size, .n = size, .k = size, .capability = 90};
-        SmmConfig config = problem.operation == SMM_PLANNED ? smm_planned(&problem, SMM_FMA)
-                                                            : smm_fallback(&problem);
-        assert_int_equal(compile(&problem, config).stack_bytes, 0);
+        SmmConfig plain = problem.operation == SMM_PLANNED ? smm_planned(&problem, SMM_FMA)
+                                                           : smm_fallback(&problem);
+        assert_int_equal(compile(&problem, plain).stack_bytes, 0);
+        assert_int_equal(compile(&problem, smm_default(&problem)).stack_bytes, 0);
     }
 }
 
@@ -57,6 +58,20 @@ TEST(a_gpu_newer_than_the_compiler_gets_ptx)
     assert_int_equal(smm_kernel_compile(&problem, &config, &binary), GPUSMM_OK);
     assert_non_null(strstr(binary.image, ".entry " SMM_KERNEL_SYMBOL));
     smm_binary_clear(&binary);
+}
+
+TEST(ptx_refuses_the_options_that_only_the_assembler_reads)
+{
+    SmmSource source = {.name = "f.cu",
+                        .text = "__global__ void f() {}",
+                        .capability = 90,
+                        .options = (const char *const[]){"-DX=1", "--maxrregcount=32", NULL}};
+    SmmBinary binary;
+    assert_int_equal(smm_compile_source(&source, &binary), GPUSMM_OK);
+    smm_binary_clear(&binary);
+    source.capability = 990;
+    assert_int_equal(smm_compile_source(&source, &binary), GPUSMM_COMPILE_FAILED);
+    assert_non_null(strstr(gpusmm_last_error(), "--maxrregcount=32 would have no effect"));
 }
 
 TEST(each_kernel_of_a_source_has_its_own_symbol_and_report)
@@ -90,6 +105,7 @@ int main(void)
         cmocka_unit_test(every_kind_compiles_for_ampere_and_hopper),
         cmocka_unit_test(the_rules_keep_common_shapes_in_registers),
         cmocka_unit_test(a_gpu_newer_than_the_compiler_gets_ptx),
+        cmocka_unit_test(ptx_refuses_the_options_that_only_the_assembler_reads),
         cmocka_unit_test(each_kernel_of_a_source_has_its_own_symbol_and_report),
         cmocka_unit_test(a_failure_keeps_the_log),
     };

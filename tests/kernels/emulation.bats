@@ -13,27 +13,32 @@ load driver
     [ "$(grep -c '^right' <<<"$output")" -eq 7 ]
 }
 
+@test "C that is read before its team has gathered it is caught" {
+    run -1 client 23 23 23 $'    await_team();\n\n' ''
+    contains "$output" 'wrong result'
+}
+
 @test "a harmless edit goes unnoticed" {
-    client 23 23 23 '__syncthreads();' '__syncthreads(); __syncthreads();'
+    client 23 23 45 'look_ahead(' '__syncthreads(); look_ahead('
 }
 
 @test "a removed barrier is caught" {
-    run -1 client 23 23 23 '__syncthreads();' ''
+    run -1 client 23 23 45 $'__syncthreads();\n        look_ahead(' 'look_ahead('
     contains "$output" 'wrong result'
 }
 
 @test "a copy that is not awaited is caught" {
-    run -1 client 23 23 23 'await_copies<STAGES - 2>' 'await_copies<STAGES - 1>'
+    run -1 client 23 23 45 'await_copies<STAGES - 2>' 'await_copies<STAGES - 1>'
     contains "$output" 'wrong result'
 }
 
 @test "a copy past the end of shared memory is caught" {
-    run -1 client 23 23 23 'y + line >= lines' 'y + line > lines'
+    run -1 client 23 23 45 'y + line >= lines' 'y + line > lines'
     contains "$output" ILLEGAL_ADDRESS
 }
 
 @test "a read past the end of a buffer is caught, though it changes no result" {
     [ -n "$(configured ASAN_LDFLAGS)" ] || skip "no AddressSanitizer"
-    run ! client 7 7 7 'i < EXTENT &&' 'true ||'
+    run ! client 7 7 7 'within_k && S::exists' 'true || S::exists'
     contains "$output" heap-buffer-overflow
 }

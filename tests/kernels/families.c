@@ -34,6 +34,15 @@ static bool launches_right(const SmmProblem *problem, const SmmKernel *kernel, T
     return trial_right(trial);
 }
 
+static bool far_launch_right(const SmmProblem *problem, const SmmKernel *kernel)
+{
+    if (trial_far_fits(problem))
+        return launches_right(problem, kernel,
+                              (TrialOptions){.count = 2, .alpha = 1, .beta = 1, .far = true});
+    puts("skipped the next kernel's trial of blocks that lie far apart: too little memory is free");
+    return true;
+}
+
 static bool kernel_right(GRand *random, const SmmProblem *problem, const SmmConfig *config)
 {
     SmmBinary binary;
@@ -46,10 +55,9 @@ static bool kernel_right(GRand *random, const SmmProblem *problem, const SmmConf
         return false;
     }
     kernel.multiprocessors = 0; /* or these few products would never share a team */
-    TrialOptions far = {.count = 2, .alpha = 1, .beta = 1, .far = true};
     right = launches_right(problem, &kernel, draw_options(random, problem, 0)) &&
             launches_right(problem, &kernel, draw_options(random, problem, 1)) &&
-            launches_right(problem, &kernel, far);
+            far_launch_right(problem, &kernel);
     smm_kernel_unload(&kernel);
     return right;
 }

@@ -15,22 +15,22 @@ without_compiler() {
 }
 
 @test "a kernel is compiled once, and again if its cache entry is damaged" {
-    run -3 without_compiler client 5 5 5
+    run -3 without_compiler client 4 4 5
     contains "$output" 'cannot compile'
-    client 5 5 5
-    without_compiler client 5 5 5
-    run -3 without_compiler client 5 5 6
-    TEST_DRIVER_CAPABILITY=80 run -3 without_compiler client 5 5 5
+    client 4 4 5
+    without_compiler client 4 4 5
+    run -3 without_compiler client 4 4 6
+    TEST_DRIVER_CAPABILITY=80 run -3 without_compiler client 4 4 5
 
     entry=$(echo cache/gpusmm/*)
     cp "$entry" whole
     head -c 1000 whole >"$entry"
-    run -3 without_compiler client 5 5 5
+    run -3 without_compiler client 4 4 5
     cp whole "$entry"
     printf damage | dd of="$entry" bs=1 seek=3000 conv=notrunc status=none
-    run -3 without_compiler client 5 5 5
-    client 5 5 5
-    without_compiler client 5 5 5
+    run -3 without_compiler client 4 4 5
+    client 4 4 5
+    without_compiler client 4 4 5
 }
 
 @test "processes that start at once share one private cache entry" {
@@ -71,7 +71,7 @@ without_compiler() {
     contains "$output" 'missing.csv: No such file'
     printf 'SQLite format 3\0' >study.db
     GPUSMM_TABLE=study.db run -3 client 5 5 5
-    contains "$output" 'study.db is not plain text'
+    contains "$output" 'save it as CSV'
 }
 
 @test "the shared library exports its header's functions and nothing else" {

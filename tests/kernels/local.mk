@@ -30,8 +30,9 @@ TEST_NVRTC_CPPFLAGS = $(TEST_DRIVER_CPPFLAGS) -DTEST_CXX='"$(CXX)"' \
 	-DTEST_EMULATION_DIR='"$(abs_srcdir)/tests/kernels/emulation"'
 LINT_FLAGS += -DTEST_DRIVER_DIR="" -DTEST_CXX="" -DTEST_EMULATION_DIR=""
 
-check_PROGRAMS += %D%/compile.test %D%/calls.test %D%/families %D%/families-asan %D%/client
-TESTS += %D%/compile.test %D%/calls.test %D%/emulation.bats %D%/library.bats
+check_PROGRAMS += %D%/compile.test %D%/calls.test %D%/families %D%/families-asan %D%/client \
+	%D%/rank
+TESTS += %D%/compile.test %D%/calls.test %D%/emulation.bats %D%/library.bats %D%/job.bats
 LONG_TESTS += %D%/emulation-long.bats
 TRIAL_FILES = %D%/trial.c %D%/trial.h %D%/public_call.h
 
@@ -49,6 +50,8 @@ TRIAL_FILES = %D%/trial.c %D%/trial.h %D%/public_call.h
 %C%_client_SOURCES = %D%/client.c $(TRIAL_FILES)
 %C%_client_LDADD = $(KERNEL_TEST_LIBS)
 %C%_client_LDFLAGS = $(ASAN_LDFLAGS)
+%C%_rank_SOURCES = %D%/rank.c $(TRIAL_FILES)
+%C%_rank_LDADD = $(KERNEL_TEST_LIBS)
 %C%_calls_test_SOURCES = %D%/calls.c $(TRIAL_FILES)
 %C%_calls_test_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DRIVER_CPPFLAGS)
 %C%_calls_test_LDADD = $(KERNEL_TEST_LIBS)
@@ -56,4 +59,5 @@ TRIAL_FILES = %D%/trial.c %D%/trial.h %D%/public_call.h
 endif
 
 EXTRA_DIST += %D%/emulation/emulator.h %D%/emulation/cuda.hh %D%/emulation/gpusmm_ptx.cuh \
-	%D%/driver.bash %D%/emulation.bats %D%/emulation-long.bats %D%/library.bats %D%/user.f90
+	%D%/driver.bash %D%/emulation.bats %D%/emulation-long.bats %D%/library.bats %D%/job.bats \
+	%D%/user.f90

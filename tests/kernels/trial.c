@@ -89,6 +89,17 @@ static CUdeviceptr upload(const void *bytes, size_t size)
     return device;
 }
 
+bool trial_far_fits(const SmmProblem *problem)
+{
+    const size_t blocks = 64 << 20; /* room for the blocks themselves */
+    CUdeviceptr all;
+    if (smm_driver()->cuMemAlloc(&all,
+                                 3 * far_elements * smm_element_bytes(problem->precision) + blocks))
+        return false;
+    must(smm_driver()->cuMemFree(all));
+    return true;
+}
+
 static size_t device_offset(const Operand *operand, int block)
 {
     return operand->first + block * (operand->stride + operand->far);

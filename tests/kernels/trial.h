@@ -28,6 +28,9 @@ Trial *trial_new(const SmmProblem *problem, TrialOptions options);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
+/* Whether the device has room for a trial with the option FAR, which takes up to 24 GiB. */
+bool trial_far_fits(const SmmProblem *problem);
+
 const SmmCall *trial_call(const Trial *trial);
 
 /* A stack's entries in host memory. */

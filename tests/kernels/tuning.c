@@ -5,7 +5,7 @@
 #include "geometry.h"
 #include "rules.h"
 
-static const int capabilities[] = {75, 80, 86, 90, 120, 140};
+static const int capabilities[] = {75, 80, 86, 90, 100, 103, 120, 140};
 
 static void assert_valid(const SmmProblem *problem, SmmConfig config)
 {
@@ -15,7 +15,7 @@ static void assert_valid(const SmmProblem *problem, SmmConfig config)
                  smm_config_text(&config).text, why);
 }
 
-TEST(the_rules_are_valid_everywhere_and_use_plain_fma)
+TEST(the_rules_are_valid_everywhere_and_keep_off_slow_tensor_cores)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 100000; i++) {
@@ -31,6 +31,22 @@ TEST(the_rules_are_valid_everywhere_and_use_plain_fma)
                               .capability = problem.capability};
         assert_valid(&planned, smm_planned(&planned, i % 5));
         assert_int_equal(smm_planned(&planned, SMM_FMA).instruction, SMM_FMA);
+        assert_valid(&problem, smm_default(&problem));
+        assert_valid(&planned, smm_default(&planned));
+        if (problem.capability != 80 && problem.capability != 90 && problem.capability != 100)
+            assert_true(smm_default(&problem).instruction == SMM_FMA &&
+                        smm_default(&planned).instruction == SMM_FMA);
+    }
+}
+
+TEST(fp64_defaults_to_fast_tensor_cores_at_all_but_tiny_sizes)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int i = 0; i < 30000; i++) {
+        SmmProblem problem = draw_problem(random, 80 + i % 3 * 10);
+        if (problem.precision == GPUSMM_F64)
+            assert_int_equal(smm_default(&problem).instruction == SMM_FMA,
+                             problem.m * problem.n <= 16);
     }
 }
 
@@ -42,14 +58,15 @@ static bool is_level(int parameter, int value)
     return false;
 }
 
-TEST(the_baseline_and_the_fallback_are_points_of_the_space)
+TEST(the_rules_are_points_of_the_space)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int i = 0; i < 10000; i++) {
         SmmProblem problem = draw_problem(random, 90);
         for (int j = 0; j < SMM_PARAMETER_COUNT; j++)
             assert_true(is_level(j, smm_baseline(&problem).values[j]) &&
-                        is_level(j, smm_fallback(&problem).values[j]));
+                        is_level(j, smm_fallback(&problem).values[j]) &&
+                        is_level(j, smm_default(&problem).values[j]));
     }
 }
 
@@ -131,8 +148,9 @@ TEST(a_value_out_of_range_is_invalid)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_rules_are_valid_everywhere_and_use_plain_fma),
-        cmocka_unit_test(the_baseline_and_the_fallback_are_points_of_the_space),
+        cmocka_unit_test(the_rules_are_valid_everywhere_and_keep_off_slow_tensor_cores),
+        cmocka_unit_test(fp64_defaults_to_fast_tensor_cores_at_all_but_tiny_sizes),
+        cmocka_unit_test(the_rules_are_points_of_the_space),
         cmocka_unit_test(the_baseline_has_a_thread_for_each_2x2_tile),
         cmocka_unit_test(every_shape_has_hundreds_of_configurations_with_positive_derived_values),
         cmocka_unit_test(a_value_out_of_range_is_invalid),

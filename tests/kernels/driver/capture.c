@@ -9,17 +9,33 @@ struct CUgraph_st {
 };
 
 static _Thread_local CUgraph growing;
+static _Thread_local CUstreamCaptureMode thread_mode;
 
-bool capture_active(void)
+bool capture_forbids_calls(void)
 {
-    return growing != NULL;
+    return growing && thread_mode != CU_STREAM_CAPTURE_MODE_RELAXED;
 }
 
-CUresult capture_launch(CUstream stream)
+CUresult capture_check_stream(CUstream stream)
 {
-    if (stream != growing->stream)
+    if (growing && (!stream || stream == growing->stream || !stream->non_blocking))
         return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+    return device_status();
+}
+
+bool capture_launch(CUstream stream)
+{
+    if (!growing || stream != growing->stream)
+        return false;
     growing->launches++;
+    return true;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+{
+    CUstreamCaptureMode before = thread_mode;
+    thread_mode = *mode;
+    *mode = before;
     return CUDA_SUCCESS;
 }
 

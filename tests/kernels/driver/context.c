@@ -7,12 +7,13 @@
 
 enum { MAX_DEVICES = 8, KIB = 1024 };
 
+int emu_mma_fault;
 static atomic_bool initialised;
 static atomic_int fault;
 static struct CUctx_st primary[MAX_DEVICES];
 static _Thread_local CUcontext current;
 
-static int setting(const char *name, int otherwise)
+int device_setting(const char *name, int otherwise)
 {
     const char *text = getenv(name);
     return text ? (int)strtol(text, NULL, 10) : otherwise;
@@ -20,7 +21,7 @@ static int setting(const char *name, int otherwise)
 
 static int device_count(void)
 {
-    return MIN(setting("TEST_DRIVER_DEVICES", 1), MAX_DEVICES);
+    return MIN(device_setting("TEST_DRIVER_DEVICES", 1), MAX_DEVICES);
 }
 
 static CUresult check_device(CUdevice device)
@@ -39,7 +40,7 @@ static CUresult context_status(void)
 
 CUresult device_status(void)
 {
-    return capture_active() ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : context_status();
+    return capture_forbids_calls() ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : context_status();
 }
 
 void device_set_fault(CUresult result)
@@ -51,13 +52,14 @@ CUresult cuInit(unsigned Flags)
 {
     if (Flags)
         return CUDA_ERROR_INVALID_VALUE;
+    emu_mma_fault = device_setting("TEST_DRIVER_MMA_FAULT", EMU_MMA_RIGHT);
     initialised = device_count() > 0;
     return initialised ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
 CUresult cuDriverGetVersion(int *driverVersion)
 {
-    *driverVersion = setting("TEST_DRIVER_VERSION", CUDA_VERSION);
+    *driverVersion = device_setting("TEST_DRIVER_VERSION", CUDA_VERSION);
     return CUDA_SUCCESS;
 }
 
@@ -103,14 +105,15 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
 
 CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
 {
-    g_strlcpy(name, "Test driver (emulated on the CPU)", len);
+    const char *given = getenv("TEST_DRIVER_NAME");
+    g_strlcpy(name, given ? given : "Test driver (emulated on the CPU)", len);
     return check_device(dev);
 }
 
 /* The limits are those of NVIDIA's table of compute capabilities. -1 for anything else. */
 int device_attribute(CUdevice_attribute attribute)
 {
-    int capability = setting("TEST_DRIVER_CAPABILITY", 90);
+    int capability = device_setting("TEST_DRIVER_CAPABILITY", 90);
     int shared = capability == 90 ? 228 : capability == 80 ? 164 : capability == 75 ? 64 : 100;
     switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
@@ -187,16 +190,16 @@ CUresult cuCtxGetDevice(CUdevice *device)
 
 CUresult cuCtxSynchronize(void)
 {
-    return device_status();
+    return capture_check_stream(NULL);
 }
 
-CUresult cuStreamCreate(CUstream *phStream, G_GNUC_UNUSED unsigned Flags)
+CUresult cuStreamCreate(CUstream *phStream, unsigned Flags)
 {
     CUresult result = device_status();
     if (result)
         return result;
     *phStream = g_new(struct CUstream_st, 1);
-    (*phStream)->context = current;
+    **phStream = (struct CUstream_st){current, Flags & CU_STREAM_NON_BLOCKING};
     return CUDA_SUCCESS;
 }
 
@@ -206,7 +209,7 @@ CUresult cuStreamDestroy(CUstream hStream)
     return device_status();
 }
 
-CUresult cuStreamSynchronize(G_GNUC_UNUSED CUstream hStream)
+CUresult cuStreamSynchronize(CUstream hStream)
 {
-    return device_status();
+    return capture_check_stream(hStream);
 }

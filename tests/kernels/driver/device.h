@@ -5,6 +5,9 @@
  * TEST_DRIVER_DEVICES     how many GPUs there are (1)
  * TEST_DRIVER_CAPABILITY  theirs, as 10 major + minor (90)
  * TEST_DRIVER_VERSION     the CUDA that it says it is for, as 1000 major + 10 minor (the build's)
+ * TEST_DRIVER_NAME        their name
+ * TEST_DRIVER_MEMORY      the largest buffer, in MiB (32768)
+ * TEST_DRIVER_MMA_FAULT   an EmuMmaFault of their tensor cores (0)
  * TEST_DRIVER_REFUSE      an option, such as -DSTAGES=3, with which nothing compiles */
 #pragma once
 
@@ -22,6 +25,7 @@ struct CUctx_st {
 
 struct CUstream_st {
     CUcontext context;
+    bool non_blocking;
 };
 
 /* A CUfunction is one of these too. */
@@ -46,9 +50,16 @@ extern void (*device_launch_hook)(const Launch *launch);
 CUresult device_status(void);
 void device_set_fault(CUresult result);
 
-/* While this thread captures a graph, it may only launch, and only on the captured stream. */
-bool capture_active(void);
-CUresult capture_launch(CUstream stream);
+/* While this thread captures a graph, it may only launch, and only on the captured stream. In the
+ * relaxed mode it may also make other calls, and use streams that do not wait for that one. */
+bool capture_forbids_calls(void);
+CUresult capture_check_stream(CUstream stream);
+
+/* If STREAM is being captured, count a launch and return true. */
+bool capture_launch(CUstream stream);
+
+/* The number in an environment variable. */
+int device_setting(const char *name, int otherwise);
 
 /* The value of an attribute that is known to exist. */
 int device_attribute(CUdevice_attribute attribute);

@@ -187,9 +187,9 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                            .shared_bytes = sharedMemBytes,
                            .stream = hStream,
                            .arguments = kernelParams};
-    if (capture_active())
-        return capture_launch(hStream);
-    CUresult result = extra ? CUDA_ERROR_NOT_SUPPORTED : device_status();
+    if (capture_launch(hStream))
+        return CUDA_SUCCESS;
+    CUresult result = extra ? CUDA_ERROR_NOT_SUPPORTED : capture_check_stream(hStream);
     if (result || (result = check_launch(&launch)))
         return result;
     G_LOCK(device);

@@ -8,12 +8,16 @@
 #include "device.h"
 
 enum { ALIGNMENT = 256, LARGE = 64 << 20, NAN_BYTE = 0xff };
-static const size_t capacity = (size_t)32 << 30;
 
 /* The size of each buffer, by its negated address: a buffer that is never freed counts as leaked.
  */
 static GHashTable *sizes;
 G_LOCK_DEFINE_STATIC(sizes);
+
+static size_t capacity(void)
+{
+    return (size_t)device_setting("TEST_DRIVER_MEMORY", 32768) << 20;
+}
 
 static void *allocate(size_t size)
 {
@@ -30,7 +34,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
     CUresult result = bytesize ? device_status() : CUDA_ERROR_INVALID_VALUE;
     if (result)
         return result;
-    *dptr = bytesize <= capacity ? (CUdeviceptr)allocate(bytesize) : 0;
+    *dptr = bytesize <= capacity() ? (CUdeviceptr)allocate(bytesize) : 0;
     if (!*dptr)
         return CUDA_ERROR_OUT_OF_MEMORY;
     G_LOCK(sizes);
@@ -58,7 +62,7 @@ CUresult cuMemFree(CUdeviceptr dptr)
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
 {
-    *bytes = capacity;
+    *bytes = capacity();
     return cuDeviceGet(&dev, dev);
 }
 

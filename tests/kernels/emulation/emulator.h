@@ -33,6 +33,16 @@ typedef struct {
 
 extern EmuIndex emu_thread, emu_block, emu_block_size, emu_grid_size;
 extern int emu_lane;
+
+/* Tensor cores whose lanes hold other elements than the kernels suppose. */
+typedef enum {
+    EMU_MMA_RIGHT,
+    EMU_MMA_A_REGISTERS, /* A's two rows are swapped, in the instructions that have 16 */
+    EMU_MMA_B_LANES,     /* B's k runs backwards */
+    EMU_MMA_C_COLUMNS,   /* a lane's two columns are 4 apart */
+} EmuMmaFault;
+extern int emu_mma_fault;
+
 extern char *const emu_shared; /* the dynamic shared memory, which starts each block as NaN */
 
 void emu_barrier(void);

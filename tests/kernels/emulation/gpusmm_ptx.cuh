@@ -46,9 +46,12 @@ template <int ROWS, int SLICES> void mma(double *c, const double *a, const doubl
         __trap();
     for (int i = 0; i < 2 * R; i++)
         for (int k = 0; k < 4 * SLICES; k++) {
-            int column = emu_lane % 4 * 2 + i % 2;
+            int q = emu_lane % 4;
+            int column = emu_mma_fault == EMU_MMA_C_COLUMNS ? q + i % 2 * 4 : 2 * q + i % 2;
+            int row = emu_mma_fault == EMU_MMA_A_REGISTERS ? R - 1 - i / 2 : i / 2;
+            int b_lane = emu_mma_fault == EMU_MMA_B_LANES ? 3 - k % 4 : k % 4;
             const Lane *has_a = (const Lane *)warp->slots[emu_lane / 4 * 4 + k % 4];
-            const Lane *has_b = (const Lane *)warp->slots[column * 4 + k % 4];
-            c[i] += has_a->a[k / 4 * R + i / 2] * has_b->b[k / 4];
+            const Lane *has_b = (const Lane *)warp->slots[column * 4 + b_lane];
+            c[i] += has_a->a[k / 4 * R + row] * has_b->b[k / 4];
         }
 }
