@@ -1,6 +1,8 @@
 /* A command's options and arguments, and its --help. */
 #include "cli/cli.h"
 
+#include "measure/collect.h"
+
 #include <unistd.h>
 
 enum { MOST_WORKERS = 4096 };
@@ -73,6 +75,9 @@ static const struct {
     {TAKES_MEASURE,
      {"launcher", 0, 0, G_OPTION_ARG_FILENAME, &MEASURE.launcher,
       "start each worker through this, such as srun", "COMMAND"}},
+    {TAKES_MEASURE,
+     {"submit", 0, 0, G_OPTION_ARG_FILENAME, &MEASURE.submit,
+      "hand the points to this, such as sbatch, as a job array", "COMMAND"}},
     {TAKES_MEASURE,
      {"workers", 0, 0, G_OPTION_ARG_FILENAME, &given.workers,
       "workers to start (default: one per device)", "N"}},
@@ -242,8 +247,12 @@ bool cli_run(const Command *command, char **words, GError **error)
             g_ptr_array_add(arguments, *word);
     g_ptr_array_add(arguments, NULL);
     given.invocation.arguments = (char **)arguments->pdata;
-    return check_arguments(command, given.invocation.arguments, error) &&
-           read_shared(command, &given.invocation, error) && command->run(&given.invocation, error);
+    if (!check_arguments(command, given.invocation.arguments, error) ||
+        !read_shared(command, &given.invocation, error))
+        return false;
+    for (char **argument = given.invocation.arguments; *argument; argument++)
+        collect_study(*argument);
+    return command->run(&given.invocation, error);
 }
 
 void cli_study_options(const Invocation *invocation, Study *study)

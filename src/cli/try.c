@@ -81,17 +81,15 @@ static int64_t show_result(void *data, const Result *result, GError **error G_GN
     return 1;
 }
 
-static bool keep_nothing(void *data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-    return true;
-}
-
 static bool run(const Invocation *invocation, GError **error)
 {
     g_autoptr(Space) space = space_load(invocation->arguments[0], &invocation->columns, error);
     g_autoptr(Points) points = space ? choose_point(space, invocation->seed, error) : NULL;
     if (!points)
         return false;
+    if (invocation->measure.submit)
+        return error_usage(error,
+                           "'try' waits for its point; to run it on a node, use --launcher=srun");
     MeasureOptions options = invocation->measure;
     options.verbose = true;
     g_autoptr(WorkerPool) pool = pool_start(space, &options, error);
@@ -100,7 +98,7 @@ static bool run(const Invocation *invocation, GError **error)
     g_autofree char *point = space_format_point(space, points->values, space->n_parameters);
     notice("%s on %s", point, pool_info(pool)->device);
     Trial trial = {invocation, space, RUN_NO_RESULT};
-    Sink sink = {.add = show_result, .commit = keep_nothing, .data = &trial};
+    Sink sink = {.add = show_result, .data = &trial};
     return pool_measure(pool, points, INT64_MAX, &sink, error) && pool_finish(pool, error) &&
            (trial.status == RUN_OK ||
             error_fail(error, "the point failed: %s", run_status_name(trial.status)));

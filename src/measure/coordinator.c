@@ -1,20 +1,27 @@
 #include "measure/measure.h"
 
-#include "measure/pool.h"
+#include "measure/collect.h"
 #include "measure/progress.h"
 #include "measure/reread.h"
+#include "measure/submit.h"
+#include "study/fingerprint_lines.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
+enum { USUAL_ROUND = 16 }; /* of points submitted at a time */
+
 struct Coordinator {
     Study *study;
     const Space *space;
-    uint64_t seed;
+    const MeasureOptions *options;
+    MeasureOptions pool_options;
     WorkerPool *pool;
     Sink sink;
-    size_t earlier; /* runs that the revision had at the start */
-    Points *known;  /* points with a good run, kept only if none is to be run twice */
+    size_t earlier;      /* runs that the revision had at the start */
+    Points *known;       /* points with a good run, kept only if none is to be run twice */
+    Points *outstanding; /* a row for each task of a job array that is still out */
+    bool queue_is_full;
     Progress progress;
     bool uncommitted;
     bool broken; /* a change to the study has failed */
@@ -66,19 +73,11 @@ static void mention_failure(const Coordinator *coordinator, const Result *result
 static int64_t add_result(void *data, const Result *result, GError **error)
 {
     Coordinator *coordinator = data;
-    const Outcome *outcome = result->outcome;
     NewRun run = {.point = result->point,
-                  .status = outcome->status,
-                  .n_metrics = outcome->names->len,
-                  .names = (const char *const *)outcome->names->pdata,
-                  .metrics = (const double *)outcome->metrics->data,
                   .seconds = result->seconds,
                   .device = result->info->device,
-                  .driver = result->info->driver,
-                  .note = outcome->note->str,
-                  .log = outcome->log->str,
-                  .output = outcome->output->str,
-                  .nothing_new = outcome->exhausted};
+                  .driver = result->info->driver};
+    outcome_describe_run(result->outcome, &run);
     if (!store(coordinator, &run, error))
         return 0;
     if (coordinator->known && run.status == RUN_OK && !study_last_fault(coordinator->study))
@@ -114,6 +113,9 @@ static bool recall_runs(Coordinator *coordinator, GError **error)
     if (!runs)
         return false;
     coordinator->earlier = runs->count;
+    g_clear_pointer(&coordinator->known, points_free);
+    g_clear_pointer(&coordinator->outstanding, points_free);
+    coordinator->outstanding = submit_outstanding(coordinator->study);
     if (coordinator_deterministic(coordinator))
         coordinator->known = points_new(coordinator->space->n_parameters);
     for (size_t i = 0; i < runs->count; i++) {
@@ -130,24 +132,45 @@ static bool settle_revision(Coordinator *coordinator, GError **error)
     Study *study = coordinator->study;
     g_autofree char *before = g_strdup(study_fingerprint(study));
     g_autofree char *found = file_states_apply(pool_files(coordinator->pool), "");
-    if (!study_begin(study, error) ||
-        !file_states_set_revision(study, pool_info(coordinator->pool)->fingerprint, found, error) ||
+    /* Tasks run on other devices than this host's, most likely on that of the earlier ones. */
+    const BackendInfo *info = pool_info(coordinator->pool);
+    g_autofree char *device =
+        coordinator->options->submit && !info->deterministic ? fingerprint_device(before) : NULL;
+    g_autofree char *fingerprint =
+        device ? fingerprint_on_device(info->fingerprint, device) : g_strdup(info->fingerprint);
+    if (!study_begin(study, error) || !file_states_set_revision(study, fingerprint, found, error) ||
         !reread_metrics(study, before, error))
         return false;
     pool_set_files(coordinator->pool, study_fingerprint(study));
     return study_commit(study, error);
 }
 
+static bool check_options(const Space *space, const MeasureOptions *options, GError **error)
+{
+    if (options->submit && space->recorded)
+        return error_usage(error, "a recorded table is only looked up, so leave out --submit");
+    if (options->submit && options->devices)
+        return error_usage(error, "with --submit, Slurm chooses the devices: ask for them as in "
+                                  "--submit='sbatch --gpus=1'");
+    if (options->submit && !options->submit[strspn(options->submit, " ")])
+        return error_usage(error, "--submit takes a command, such as 'sbatch --time=8:00:00'");
+    return true;
+}
+
 Coordinator *coordinator_start(Study *study, const MeasureOptions *options, GError **error)
 {
-    if (!study_claim(study, error))
+    if (!check_options(study_space(study), options, error) || !study_claim(study, error) ||
+        !submit_catch_up(study, error))
         return NULL;
     g_autoptr(Coordinator) coordinator = g_new0(Coordinator, 1);
     coordinator->study = study;
     coordinator->space = study_space(study);
-    coordinator->seed = options->seed;
+    coordinator->options = options;
+    coordinator->pool_options = *options;
+    if (options->submit) /* one worker is enough to find the fingerprint */
+        coordinator->pool_options.workers = 0;
     coordinator->sink = (Sink){add_result, withdraw_result, commit, coordinator};
-    coordinator->pool = pool_start(coordinator->space, options, error);
+    coordinator->pool = pool_start(coordinator->space, &coordinator->pool_options, error);
     if (!coordinator->pool || !settle_revision(coordinator, error) ||
         !recall_runs(coordinator, error))
         return NULL;
@@ -163,6 +186,7 @@ void coordinator_stop(Coordinator *coordinator)
     if (!coordinator->uncommitted)
         progress_summarise(&coordinator->progress);
     points_free(coordinator->known);
+    points_free(coordinator->outstanding);
     g_free(coordinator);
 }
 
@@ -194,13 +218,37 @@ static bool copy_runs(Coordinator *coordinator, const Points *points, GError **e
     return commit(coordinator, error);
 }
 
+/* A command such as "sbatch --wait" returns with the results there. */
+static bool submit(Coordinator *coordinator, const Points *points, GError **error)
+{
+    if (!points->count || g_get_monotonic_time() >= coordinator->progress.deadline)
+        return true;
+    size_t accepted, earlier = coordinator->earlier;
+    if (!submit_points(coordinator->study, coordinator->options, coordinator->pool, points,
+                       &accepted, error) ||
+        !submit_catch_up(coordinator->study, error) || !recall_runs(coordinator, error))
+        return false;
+    coordinator->queue_is_full = accepted < points->count;
+    return coordinator_waiting(coordinator) || coordinator->earlier != earlier ||
+           error_fail(error, "no task gave a result, and the points stay pending");
+}
+
 bool coordinator_measure(Coordinator *coordinator, const Points *points, GError **error)
 {
     g_autoptr(Points) fresh = points_new(points->width);
     g_autoptr(Points) repeats = points_new(points->width);
     g_autoptr(Points) order = points_new(points->width);
+    const Points *outstanding = coordinator->outstanding;
+    g_autofree size_t *out = g_new0(size_t, outstanding->count); /* at each point's first row */
+    for (size_t i = 0; i < outstanding->count; i++)
+        out[points_find(outstanding, points_row(outstanding, i))]++;
     for (size_t i = 0; i < points->count; i++) {
         const Value *point = points_row(points, i);
+        ssize_t row = points_find(outstanding, point);
+        if (row >= 0 && (out[row] || coordinator->known)) {
+            out[row] -= out[row] > 0;
+            continue;
+        }
         bool repeat = coordinator->known &&
                       (points_find(coordinator->known, point) >= 0 || !points_add(fresh, point));
         points_append(repeat ? repeats : order, point);
@@ -208,20 +256,32 @@ bool coordinator_measure(Coordinator *coordinator, const Points *points, GError 
 
     /* In a design's own order, a drifting machine would look like the effect of a parameter. */
     size_t done = progress_done(&coordinator->progress);
-    g_autoptr(gsl_rng) rng = random_new(coordinator->seed, coordinator->earlier + done);
+    g_autoptr(gsl_rng) rng = random_new(coordinator->options->seed, coordinator->earlier + done);
     if (order->count)
         gsl_ran_shuffle(rng, order->values, order->count, order->width * sizeof(Value));
 
     coordinator->progress.expected = MAX(coordinator->progress.expected, done + points->count);
-    bool ok = pool_measure(coordinator->pool, order, coordinator->progress.deadline,
-                           &coordinator->sink, error) &&
+    bool ok = (coordinator->options->submit
+                   ? submit(coordinator, order, error)
+                   : pool_measure(coordinator->pool, order, coordinator->progress.deadline,
+                                  &coordinator->sink, error)) &&
               (!repeats->count || copy_runs(coordinator, repeats, error));
     progress_hide();
     return ok;
 }
 
+bool coordinator_waiting(const Coordinator *coordinator)
+{
+    return coordinator->outstanding->count || coordinator->queue_is_full;
+}
+
 bool coordinator_finish(const Coordinator *coordinator, GError **error)
 {
+    size_t out = coordinator->outstanding->count;
+    if (out)
+        notice("%zu point%s with Slurm; any later command collects the results, and this one goes "
+               "on from there",
+               out, out == 1 ? " is" : "s are");
     return pool_finish(coordinator->pool, error);
 }
 
@@ -238,6 +298,9 @@ void coordinator_expect(Coordinator *coordinator, size_t runs)
 
 size_t coordinator_width(const Coordinator *coordinator)
 {
+    const MeasureOptions *options = coordinator->options;
+    if (options->submit)
+        return options->workers ? (size_t)options->workers : USUAL_ROUND;
     return pool_width(coordinator->pool);
 }
 

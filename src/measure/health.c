@@ -7,7 +7,6 @@
  * only then is its failure stored, and checked at once. */
 #include "measure/health.h"
 
-#include "config.h"
 #include "measure/progress.h"
 
 #include <omp.h>
@@ -41,10 +40,7 @@ bool health_launch(WorkerPool *pool, Worker *worker, GError **error)
     worker->patience = MAX(worker->patience, FIRST_PATIENCE);
     GString *out = worker->link->outbox;
     wire_begin(out, MESSAGE_OPEN);
-    wire_text(out, PACKAGE_VERSION);
-    wire_text(out, pool->space->text);
-    wire_text(out, pool->space->file);
-    wire_text(out, pool->space->folder);
+    wire_space(out, pool->space);
     wire_options(out, &(BackendOptions){worker->device, options->counters, options->seed,
                                         jobs_of_worker(pool), options->verbose, worker->setbacks});
     wire_end(out);

@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
 	%D%/backend.c \
 	%D%/backend.h \
+	%D%/collect.c \
+	%D%/collect.h \
 	%D%/coordinator.c \
 	%D%/file_states.c \
 	%D%/file_states.h \
@@ -25,6 +27,14 @@ libcore_a_SOURCES += \
 	%D%/reread.h \
 	%D%/scratch.c \
 	%D%/scratch.h \
+	%D%/slurm.c \
+	%D%/slurm.h \
+	%D%/spool.c \
+	%D%/spool.h \
+	%D%/submit.c \
+	%D%/submit.h \
+	%D%/task.c \
+	%D%/task.h \
 	%D%/uplink.c \
 	%D%/uplink.h \
 	%D%/watch.c \

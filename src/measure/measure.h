@@ -8,6 +8,7 @@ typedef struct {
     int workers;    /* 0 for one per device */
     char *devices;  /* comma-separated, or NULL */
     char *launcher; /* or NULL */
+    char *submit;   /* the command that takes points as a job array, or NULL */
     char *counters; /* as in BackendOptions */
     gboolean retry;
     uint64_t seed;
@@ -21,10 +22,14 @@ Coordinator *coordinator_start(Study *study, const MeasureOptions *options, GErr
 void coordinator_stop(Coordinator *coordinator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coordinator, coordinator_stop)
 
-/* Give each row of POINTS one more run, storing each as it finishes. */
+/* Give each row of POINTS one more run, storing each as it finishes. A row for which a job array
+ * has a task out is left to that. */
 bool coordinator_measure(Coordinator *coordinator, const Points *points, GError **error);
 
-/* After the last such call: fail if a full disk has kept points from being measured. */
+/* Whether results are to come from job arrays, or points wait for room in Slurm's queue. */
+bool coordinator_waiting(const Coordinator *coordinator);
+
+/* After the last points: say what is still out, or fail if a full disk has left some unmeasured. */
 bool coordinator_finish(const Coordinator *coordinator, GError **error);
 
 /* Start no run after DEADLINE, in g_get_monotonic_time(); the rest stay pending. */

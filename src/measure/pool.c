@@ -171,6 +171,11 @@ static bool has_work(const WorkerPool *pool)
     return unfinished(pool) > 0;
 }
 
+static bool commit(const Sink *sink, GError **error)
+{
+    return !sink->commit || sink->commit(sink->data, error);
+}
+
 static bool look_up(WorkerPool *pool, const Points *points, GError **error)
 {
     for (size_t i = 0; i < points->count; i++) {
@@ -180,7 +185,7 @@ static bool look_up(WorkerPool *pool, const Points *points, GError **error)
         if (!pool->sink->add(pool->sink->data, &result, error))
             return false;
     }
-    return pool->sink->commit(pool->sink->data, error);
+    return commit(pool->sink, error);
 }
 
 bool pool_measure(WorkerPool *pool, const Points *points, int64_t deadline, const Sink *sink,
@@ -202,7 +207,7 @@ bool pool_measure(WorkerPool *pool, const Points *points, int64_t deadline, cons
         }
         if (ok)
             hand_out(pool, deadline);
-        if (!sink->commit(sink->data, ok ? error : NULL) || !ok)
+        if (!commit(sink, ok ? error : NULL) || !ok)
             return false;
         for (size_t i = 0; i < pool->n_workers; i++)
             acknowledge(&pool->workers[i]);

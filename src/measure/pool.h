@@ -18,7 +18,8 @@ typedef struct {
     int64_t (*add)(void *data, const Result *result, GError **error);
     /* Take back a failure that has turned out to be the machine's. */
     bool (*withdraw)(void *data, int64_t id, RunStatus status, GError **error);
-    /* Make the changes so far safe. Also called a few times a second when there are none. */
+    /* Make the changes so far safe. Also called a few times a second when there are none. May be
+     * NULL. */
     bool (*commit)(void *data, GError **error);
     void *data;
 } Sink;

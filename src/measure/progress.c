@@ -56,6 +56,16 @@ void progress_hide(void)
     meter_hide();
 }
 
+char *progress_statuses(const Progress *progress)
+{
+    GString *text = g_string_new(NULL);
+    for (int status = 0; status < RUN_STATUS_COUNT; status++)
+        if (progress->runs[status])
+            g_string_append_printf(text, "%s%zu %s", text->len ? ", " : "", progress->runs[status],
+                                   run_status_name(status));
+    return g_string_free(text, false);
+}
+
 void progress_summarise(const Progress *progress)
 {
     size_t done = progress_done(progress);
@@ -64,12 +74,6 @@ void progress_summarise(const Progress *progress)
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_append_printf(text, "%zu run%s in ", done, done == 1 ? "" : "s");
     append_duration(text, (double)(g_get_monotonic_time() - progress->started));
-    const char *separator = ": ";
-    for (int status = 0; status < RUN_STATUS_COUNT; status++)
-        if (progress->runs[status]) {
-            g_string_append_printf(text, "%s%zu %s", separator, progress->runs[status],
-                                   run_status_name(status));
-            separator = ", ";
-        }
-    notice("%s", text->str);
+    g_autofree char *statuses = progress_statuses(progress);
+    notice("%s: %s", text->str, statuses);
 }

@@ -27,5 +27,8 @@ void progress_update(Progress *progress);
 /* Take the bar off the terminal, to make way for a message. */
 void progress_hide(void);
 
+/* "38 ok, 2 crashed". Free with g_free(). */
+char *progress_statuses(const Progress *progress);
+
 /* Say how the runs ended. */
 void progress_summarise(const Progress *progress);

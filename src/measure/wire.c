@@ -1,5 +1,7 @@
 #include "measure/wire.h"
 
+#include "config.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -86,6 +88,26 @@ Value *message_point(Message *message, size_t width)
         point[i] = message_number(message) ? value_from_text(text_or_empty(message))
                                            : message_number(message);
     return point;
+}
+
+void wire_space(GString *out, const Space *space)
+{
+    wire_text(out, PACKAGE_VERSION);
+    wire_text(out, space->text);
+    wire_text(out, space->file);
+    wire_text(out, space->folder);
+}
+
+Space *message_space(Message *message, GError **error)
+{
+    const char *version = message_text(message);
+    const char *text = message_text(message);
+    const char *file = message_text(message);
+    const char *folder = message_text(message);
+    if (message->kind == MESSAGE_OPEN && folder && g_strcmp0(version, PACKAGE_VERSION) == 0)
+        return space_parse(text, file, folder, NULL, error);
+    error_fail(error, "%s has " PACKAGE_STRING ", unlike the coordinator", g_get_host_name());
+    return NULL;
 }
 
 void wire_options(GString *out, const BackendOptions *options)

@@ -28,6 +28,7 @@ void wire_begin(GString *out, MessageKind kind);
 void wire_text(GString *out, const char *text); /* may be NULL */
 void wire_number(GString *out, double number);
 void wire_point(GString *out, const Value *point, size_t width);
+void wire_space(GString *out, const Space *space); /* with this program's version */
 void wire_options(GString *out, const BackendOptions *options);
 void wire_info(GString *out, const BackendInfo *info);
 void wire_outcome(GString *out, const Outcome *outcome);
@@ -47,6 +48,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, message_free)
 const char *message_text(Message *message);
 double message_number(Message *message);
 Value *message_point(Message *message, size_t width);
+Space *message_space(Message *message, GError **error);
 void message_options(Message *message, BackendOptions *options);
 void message_info(Message *message, BackendInfo *info);
 Outcome *message_outcome(Message *message);

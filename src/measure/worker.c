@@ -1,6 +1,5 @@
 #include "measure/worker.h"
 
-#include "config.h"
 #include "measure/pipeline.h"
 #include "measure/uplink.h"
 
@@ -64,18 +63,6 @@ G_NORETURN static void refuse(const GError *error)
     uplink_exit(message);
 }
 
-static Space *read_space(Message *open, GError **error)
-{
-    const char *version = message_text(open);
-    const char *text = message_text(open);
-    const char *file = message_text(open);
-    const char *folder = message_text(open);
-    if (open->kind == MESSAGE_OPEN && folder && g_strcmp0(version, PACKAGE_VERSION) == 0)
-        return space_parse(text, file, folder, NULL, error);
-    error_fail(error, "%s has " PACKAGE_STRING ", unlike the coordinator", g_get_host_name());
-    return NULL;
-}
-
 static void say_ready(const BackendOptions *options, const BackendInfo *info)
 {
     g_autoptr(GString) message = g_string_new(NULL);
@@ -90,7 +77,7 @@ static void serve(Worker *worker, Message *open)
 {
     GThread *listener = g_thread_new("listen", listen_to_coordinator, worker);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Space) space = read_space(open, &error);
+    g_autoptr(Space) space = message_space(open, &error);
     const Backend *backend = space ? backend_find(space, &error) : NULL;
     BackendOptions options;
     message_options(open, &options);

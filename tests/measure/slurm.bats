@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Workers under a real one-node Slurm. It runs in a network namespace that has only loopback.
+# Workers and job arrays under a real one-node Slurm. It runs in a network namespace that has only loopback.
 # shellcheck disable=SC2016 # the scripts under test expand these
 load helpers
 
@@ -33,13 +33,15 @@ ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
 SlurmUser=root
 AuthType=auth/munge
-AuthInfo=socket=$PWD/munge.socket
+AuthInfo=socket=$PWD/munge.socket,cred_expire=5
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
+MaxArraySize=300
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 SlurmdParameters=config_overrides
 StateSaveLocation=$PWD/state
 SlurmdSpoolDir=$PWD/spool
@@ -47,6 +49,7 @@ SlurmctldPidFile=$PWD/slurmctld.pid
 SlurmdPidFile=$PWD/slurmd.pid
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
 PartitionName=all Nodes=localhost Default=YES State=UP
+PartitionName=many Nodes=localhost OverSubscribe=FORCE:16 State=UP
 END
     mkdir state spool
     (umask 077 && head -c 128 /dev/urandom >munge.key)
@@ -122,4 +125,70 @@ END
     kill -KILL $!
     eventually ended pids
     eventually node_is_idle
+}
+
+queue_is_empty() {
+    [ -z "$(on_cluster squeue -h)" ]
+}
+
+drained() {
+    until queue_is_empty; do sleep 0.5; done
+}
+
+@test "--submit returns at once, submits nothing twice, and any later command collects" {
+    study 1..4 <<<'until [ -e $HERE/go ]; do sleep 0.1; done; echo {{x}} >>$HERE/log; echo time={{x}}'
+    run -0 on_cluster gpudse measure study.db --submit=sbatch
+    contains "$output" "submitted 4 points"
+    for how in --submit=sbatch --jobs=1; do
+        run -0 on_cluster gpudse measure study.db $how
+        contains "$output" "4 points are with Slurm"
+    done
+    touch go
+    drained
+    all_ok 4
+    [ "$(lines log)" -eq 4 ]
+    [ ! -e study.db.jobs ]
+}
+
+@test "a requeued task runs again, and a cancelled one is submitted again" {
+    study 1..2 <<'END'
+if [ ! -e $HERE/go ]; then echo $SLURM_JOB_ID >>$HERE/jobs; sleep 100; fi
+echo time=1
+END
+    on_cluster gpudse measure study.db --submit=sbatch
+    eventually has_lines jobs 2
+    touch go
+    array=$(sort -n jobs | head -n 1)
+    on_cluster scontrol requeue "${array}_0"
+    on_cluster scancel "${array}_1"
+    drained
+    run -0 on_cluster gpudse measure study.db --submit='sbatch --wait'
+    contains "$output" "1 task ended without a result, which leaves a point pending (CANCELLED"
+    all_ok 2
+}
+
+@test "1,000 points in arrays of 300, under random kills, are each stored once" {
+    study 1..1000 'deterministic: true' <<<'sleep 0.1; echo time={{x}}'
+    RANDOM=1
+    kills=0
+    until [ "$(gpudse status study.db | column pending)" = 0 ]; do
+        # Submitting and collecting are killed too.
+        on_cluster timeout -s KILL "$((RANDOM % 3)).$((RANDOM % 9 + 1))" \
+            gpudse measure study.db --submit='sbatch -p many' 2>>messages || true
+        timeout -s KILL "0.0$((RANDOM % 9 + 1))" gpudse status study.db >/dev/null || true
+        mapfile -t running < <(on_cluster squeue -h -t RUNNING -o %i)
+        if ((${#running[@]} && kills < 100)); then
+            ways=(scancel 'scancel --full --signal=KILL' 'scontrol requeue')
+            # shellcheck disable=SC2086 # a command and its options
+            on_cluster ${ways[RANDOM % 3]} "${running[RANDOM % ${#running[@]}]}" || continue
+            kills=$((kills + 1))
+        fi
+        sleep 0.3
+    done
+    echo "# $kills kills, $(grep -c 'ended without' messages) rounds with losses" >&3
+    holds "$kills >= 20"
+    contains "$(cat messages)" "ended without a result"
+    all_ok 1000
+    [ "$(results time)" = "$(seq 1000 | sed 's/.*/&:&/' | xargs)" ]
+    drained
 }

@@ -1,0 +1,106 @@
+#include "measure/slurm.h"
+
+enum { USUAL_ARRAY_LIMIT = 1001, LARGEST_ARRAY = 100000 };
+
+struct SlurmQueue {
+    GHashTable *states; /* by "SCRIPT TASK", and "" by "SCRIPT" */
+};
+
+/* *SAID gets the output of the shell command LINE, both kinds. */
+static bool run(const char *line, char **said)
+{
+    g_autofree char *script = g_strconcat("exec 2>&1; ", line, NULL);
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", script, NULL}, NULL, G_SPAWN_DEFAULT, NULL,
+                      NULL, said, NULL, &status, &error))
+        *said = g_strdup(error->message);
+    g_strstrip(*said);
+    return !error && status == 0;
+}
+
+size_t slurm_array_limit(void)
+{
+    g_autofree char *config = NULL;
+    if (!run("scontrol show config", &config))
+        return USUAL_ARRAY_LIMIT;
+    g_autoptr(GRegex) setting =
+        g_regex_new("(?:MaxArraySize|max_array_tasks) *= *(\\d+)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    size_t limit = LARGEST_ARRAY;
+    for (g_regex_match(setting, config, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *digits = g_match_info_fetch(match, 1);
+        limit = MIN(limit, g_ascii_strtoull(digits, NULL, 10));
+    }
+    return MAX(limit, 1);
+}
+
+bool slurm_submit(const char *sbatch, const char *script, size_t count, int at_once, char **said)
+{
+    g_autofree char *word = g_shell_quote(script);
+    g_autofree char *throttle = at_once ? g_strdup_printf("%%%d", at_once) : g_strdup("");
+    g_autofree char *line =
+        g_strdup_printf("%s --array=0-%zu%s %s", sbatch, count - 1, throttle, word);
+    return run(line, said);
+}
+
+bool slurm_wants_fewer(const char *said)
+{
+    return strstr(said, "Invalid job array specification") || strstr(said, "MaxSubmit") ||
+           strstr(said, "job submit limit");
+}
+
+SlurmQueue *slurm_queue(uid_t user, GError **error)
+{
+    /* Variables such as SQUEUE_PARTITION would hide some jobs. */
+    g_autofree char *line = g_strdup_printf(
+        "unset SQUEUE_ACCOUNT SQUEUE_LICENSES SQUEUE_NAMES SQUEUE_PARTITION SQUEUE_QOS; "
+        "squeue --noheader --array --all --states=all --user=%u --format='%%K %%T %%o'",
+        user);
+    g_autofree char *said = NULL;
+    if (!run(line, &said)) {
+        error_fail(error, "squeue failed: %.*s", (int)strcspn(said, "\n"), said);
+        return NULL;
+    }
+    SlurmQueue *queue = g_new(SlurmQueue, 1);
+    queue->states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) lines = g_strsplit(said, "\n", -1);
+    for (char **row = lines; *row; row++) {
+        g_auto(GStrv) fields = g_strsplit(g_strstrip(*row), " ", 3);
+        if (g_strv_length(fields) < 3)
+            continue;
+        char *script = g_path_get_basename(fields[2]);
+        g_hash_table_insert(queue->states, g_strconcat(script, " ", fields[0], NULL),
+                            (char *)g_intern_string(fields[1]));
+        g_hash_table_insert(queue->states, script, "");
+    }
+    return queue;
+}
+
+void slurm_queue_free(SlurmQueue *queue)
+{
+    if (!queue)
+        return;
+    g_hash_table_unref(queue->states);
+    g_free(queue);
+}
+
+bool slurm_lists(const SlurmQueue *queue, const char *script)
+{
+    return g_hash_table_contains(queue->states, script);
+}
+
+const char *slurm_state(const SlurmQueue *queue, const char *script, size_t task)
+{
+    g_autofree char *key = g_strdup_printf("%s %zu", script, task);
+    return g_hash_table_lookup(queue->states, key);
+}
+
+bool slurm_state_is_final(const char *state)
+{
+    return g_strv_contains((const char *const[]){"COMPLETED", "CANCELLED", "FAILED", "TIMEOUT",
+                                                 "OUT_OF_MEMORY", "NODE_FAIL", "PREEMPTED",
+                                                 "BOOT_FAIL", "DEADLINE", "REVOKED", NULL},
+                           state);
+}
