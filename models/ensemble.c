@@ -190,28 +190,18 @@ static Estimate extrapolate(Estimate edge, Estimate inner, double t, bool interv
                       centre + hypot((1 + t) * (edge.upper - edge.centre), margin)};
 }
 
-/* The COUNT rows of X, moved into the sample's extent, and then an inner point for each that moved;
- * *TOTAL rows in all. BEYOND gets how far each moved. */
-static double *project(const Ensemble *ensemble, const double *x, size_t count, double *beyond,
-                       size_t *total)
-{
-    size_t width = ensemble->sample->width;
-    double *rows = g_new(double, 2 * count * width + 1);
-    memcpy(rows, x, count * width * sizeof *x);
-    *total = count;
-    for (size_t i = 0; i < count; i++) {
-        beyond[i] = extent_project(ensemble->extent, rows + i * width, rows + *total * width);
-        *total += beyond[i] > 0;
-    }
-    return rows;
-}
-
 void ensemble_predict(const Ensemble *ensemble, const double *x, size_t count, bool intervals,
                       Estimate *out)
 {
-    size_t total;
+    /* The rows, moved into the sample's extent; then an inner point for each that moved. */
+    size_t width = ensemble->sample->width, total = count;
+    g_autofree double *rows = g_new(double, 2 * count * width + 1);
     g_autofree double *beyond = g_new(double, count);
-    g_autofree double *rows = project(ensemble, x, count, beyond, &total);
+    memcpy(rows, x, count * width * sizeof *x);
+    for (size_t i = 0; i < count; i++) {
+        beyond[i] = extent_project(ensemble->extent, rows + i * width, rows + total * width);
+        total += beyond[i] > 0;
+    }
     g_autofree Estimate *each =
         poll_members(ensemble, rows, total, intervals ? ensemble->reach : 0);
     for (size_t i = 0, inner = count; i < count; i++) {
@@ -226,27 +216,6 @@ void ensemble_predict(const Ensemble *ensemble, const double *x, size_t count, b
 static double widening(const Ensemble *ensemble)
 {
     return ensemble->reach / gsl_cdf_ugaussian_Pinv(0.975);
-}
-
-void ensemble_draw(const Ensemble *ensemble, const double *x, size_t count, size_t draws,
-                   uint64_t seed, double *out, size_t stride)
-{
-    size_t total, size = ensemble->size;
-    g_autofree double *beyond = g_new(double, count);
-    g_autofree double *rows = project(ensemble, x, count, beyond, &total);
-#pragma omp parallel for schedule(dynamic) if (count > 100)
-    for (size_t m = 0; m < MIN(size, draws); m++) {
-        size_t own = (draws - m + size - 1) / size;
-        g_autofree double *values = g_new(double, own *total);
-        member_draw(ensemble->members[m], rows, total, own, seed * size + m, widening(ensemble),
-                    values);
-        for (size_t d = 0; d < own; d++) {
-            const double *edge = values + d * total, *inner = edge + count;
-            for (size_t i = 0; i < count; i++)
-                out[(d * size + m) * stride + i] =
-                    edge[i] + (beyond[i] > 0 ? beyond[i] * (edge[i] - *inner++) : 0);
-        }
-    }
 }
 
 const double *ensemble_held_out(const Ensemble *ensemble)

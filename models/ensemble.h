@@ -23,11 +23,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ensemble, ensemble_free)
 void ensemble_predict(const Ensemble *ensemble, const double *x, size_t count, bool intervals,
                       Estimate *out);
 
-/* Functions drawn from the posterior, from each member in turn and calibrated like the intervals:
- * OUT[d * STRIDE + i] is function d, which depends on SEED and d alone, at row i of X. */
-void ensemble_draw(const Ensemble *ensemble, const double *x, size_t count, size_t draws,
-                   uint64_t seed, double *out, size_t stride);
-
 /* For each row of the sample, a prediction from the other rows, or NaN. */
 const double *ensemble_held_out(const Ensemble *ensemble);
 

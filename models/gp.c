@@ -1,16 +1,13 @@
 #include "models/gp.h"
 
-#include "base/random.h"
 #include "models/blas.h"
 #include "models/cholesky.h"
 #include "models/covariance.h"
 #include "models/minimise.h"
 #include "models/priors.h"
-#include "models/random_features.h"
 #include "models/warp.h"
 
 #include <gsl/gsl_math.h>
-#include <gsl/gsl_randist.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
@@ -330,34 +327,6 @@ void gp_covariance(const Gp *gp, const double *a, size_t n_a, const double *b, s
     BLAS_ALONE
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, n_a, n_b, gp->count, -units, white, stride,
                 white + n_a * stride, stride, units, out, n_b);
-}
-
-/* Matheron's rule: a draw from the prior, less what would be predicted of it from noisy values at
- * the data's rows, is a draw of the posterior's error. */
-void gp_draw_errors(const Gp *gp, const double *x, size_t count, size_t draws, uint64_t seed,
-                    double *out)
-{
-    g_assert(!gp->covariance.trends);
-    size_t n = gp->count, stride = gp->sites.stride;
-    g_autofree double *alpha = g_new(double, draws *n), *rows = g_new(double, BATCH *stride);
-    prior_draws(&gp->covariance, gp->x, n, draws, seed, alpha);
-    g_autoptr(gsl_rng) rng = random_new(seed, 2);
-    double noise = exp(gp->hyper[NOISE]) + JITTER;
-    for (size_t i = 0; i < draws * n; i++)
-        alpha[i] += gsl_ran_gaussian_ziggurat(rng, sqrt(noise + gp->noise[i % n]));
-    for (int pass = 0; pass < 2; pass++) {
-        BLAS_ALONE
-        cblas_dtrmm(CblasRowMajor, CblasRight, CblasLower, pass ? CblasNoTrans : CblasTrans,
-                    CblasNonUnit, draws, n, 1, gp->root, stride, alpha, n);
-    }
-    prior_draws(&gp->covariance, x, count, draws, seed, out);
-    for (size_t first = 0; first < count; first += BATCH) {
-        size_t size = MIN(count - first, BATCH);
-        cross(gp, x + first * gp->covariance.width, size, rows);
-        BLAS_ALONE
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, draws, size, n, -gp->scale, alpha, n,
-                    rows, stride, gp->scale, out + first, count);
-    }
 }
 
 void gp_leave_one_out(const Gp *gp, double *mean, double *variance)

@@ -9,7 +9,6 @@
 
 #include <glib.h>
 #include <stdbool.h>
-#include <stdint.h>
 
 typedef enum {
     GP_SMOOTH,  /* d = (a - b)^2 */
@@ -59,11 +58,6 @@ void gp_predict(const Gp *gp, const double *x, size_t count, double *mean, doubl
 /* The posterior covariance of each row of A with each row of B, in OUT (N_A x N_B). */
 void gp_covariance(const Gp *gp, const double *a, size_t n_a, const double *b, size_t n_b,
                    double *out);
-
-/* Fill OUT (DRAWS x COUNT) with functions drawn from the posterior, less its mean, at the rows of
- * X. Function d depends on SEED and d alone. The prior must have no trend. */
-void gp_draw_errors(const Gp *gp, const double *x, size_t count, size_t draws, uint64_t seed,
-                    double *out);
 
 /* Predict each row of the data from the others. This VARIANCE includes gp_noise(). */
 void gp_leave_one_out(const Gp *gp, double *mean, double *variance);

@@ -33,8 +33,6 @@ libcore_a_SOURCES += \
 	%D%/network.c \
 	%D%/network.h \
 	%D%/priors.h \
-	%D%/random_features.c \
-	%D%/random_features.h \
 	%D%/simd.h \
 	%D%/stepwise.c \
 	%D%/stepwise.h \

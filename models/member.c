@@ -273,29 +273,6 @@ void member_predict(const Member *member, const double *x, size_t count, double 
     }
 }
 
-void member_draw(const Member *member, const double *x, size_t count, size_t draws, uint64_t seed,
-                 double widening, double *out)
-{
-    g_auto(CellRows) groups = cells_group(member->cells, x, count);
-    for (size_t c = 0; c < groups.count; c++) {
-        const size_t *rows = groups.rows + groups.first[c], n = group_size(&groups, c);
-        if (n == 0)
-            continue;
-        g_autoptr(Gp) temporary = NULL;
-        const Gp *gp = cell_process(member, c, true, &temporary);
-        g_autofree double *features = features_of(&member->features, x, rows, n);
-        g_autofree double *mean = g_new(double, n), *errors = g_new(double, draws *n);
-        gp_predict(gp, features, n, mean, NULL);
-        gp_draw_errors(gp, features, n, draws, seed * groups.count + c, errors);
-        for (size_t i = 0; i < n; i++) {
-            double base = base_at(member, x, rows[i]);
-            for (size_t d = 0; d < draws; d++)
-                out[d * count + rows[i]] =
-                    base + gp_unwarp(gp, mean[i] + widening * errors[d * n + i]);
-        }
-    }
-}
-
 void member_add_covariance(const Member *member, const double *x, size_t count, double *out,
                            double *noise)
 {

@@ -40,11 +40,6 @@ void member_free(Member *member);
 void member_predict(const Member *member, const double *x, size_t count, double reach,
                     Estimate *out);
 
-/* Fill OUT (DRAWS x COUNT) with functions drawn from the posterior, whose deviations from its mean
- * are multiplied by WIDENING. Function d depends on SEED and d alone. */
-void member_draw(const Member *member, const double *x, size_t count, size_t draws, uint64_t seed,
-                 double widening, double *out);
-
 /* Add the posterior covariance of the response at the COUNT rows of X to OUT (COUNT x COUNT), and
  * the variance of an observation's noise to NOISE. */
 void member_add_covariance(const Member *member, const double *x, size_t count, double *out,

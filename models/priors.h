@@ -1,22 +1,22 @@
 /* The models' priors and other tuned constants, each with how it was found. The search has its own,
  * in src/optimise/search/. Limits on time and memory stay beside the code that they limit.
  *
- * "On the kernels" means by hand, for the least error of bench/accuracy on the seven exhaustively
+ * "On the kernels" means by hand, watching the error of bench/accuracy on the seven exhaustively
  * measured kernels that docs/figures.md credits. "On the shapes" means the same for the loss of a
- * table on its three recordings of matrix products. None was chosen with a recording held out. */
+ * table on its three recordings of matrix products. No recording was held out for either. */
 #pragma once
 
 /* ---- Length scales of the encoding's inputs, which span 0..1: medians of log-normal priors. The
- * longer, the less an input is expected to matter. On the kernels, but for the last three. ---- */
+ * longer, the less an input is expected to matter. On the kernels, but the last three are guesses.
+ * ---- */
 
 #define SIZE_LENGTH 2.0
 #define CHOICE_LENGTH 3.0    /* of a text, or a number with two levels */
 #define LEVEL_LENGTH 10.0    /* of a number's level as a category */
 #define ALIGNMENT_LENGTH 6.0 /* also of being a power of two */
-#define PADDING_LENGTH 3.0   /* on the shapes */
-#define PART_LENGTH                                                                                \
-    4.0 /* of an item's place in an order, or a flag: a guess, just above a choice */
-#define WHOLE_LENGTH 10.0 /* of a text that has such parts: as for a number's level */
+#define PADDING_LENGTH 3.0
+#define PART_LENGTH 4.0   /* of a flag, or an item's place in an order */
+#define WHOLE_LENGTH 10.0 /* of a text that has such parts */
 
 /* ---- The ensemble of Gaussian processes. On the kernels, unless it says otherwise. ---- */
 
@@ -66,8 +66,12 @@
 #define MOST_LEAN 0.15
 #define LEAN_PER_ROW 0.002
 
-/* ---- The bottleneck model, on the scale of the logarithm. Round values from the roofline model,
- * checked on the GPGPU-Sim recording and bench/architecture. ---- */
+/* An expression is modelled whole only if that brings the held-out error of evaluating it from its
+ * metrics down to this share: a guess. */
+#define WHOLE_GAIN 0.85
+
+/* ---- The bottleneck model, on the scale of the logarithm. Round values, by hand on the
+ * recorded GPGPU-Sim runs. ---- */
 
 #define USUAL_HEIGHT (-0.3) /* of a term, beside the mean response */
 #define HEIGHT_SPREAD 1.0
@@ -92,8 +96,8 @@
 #define BASE_NEARNESS 1.2
 #define BASE_GAIN 0.9
 
-/* ---- The feasibility model: prior standard deviations in log odds, and length scales. Chosen for
- * the search, on those of the kernels that have failures. ---- */
+/* ---- The feasibility model: prior standard deviations in log odds, and length scales. By hand, on
+ * those of the kernels that have failures. ---- */
 
 #define ODDS_LEVEL 3.0
 #define ODDS_MAIN_EFFECT 30.0 /* of an input of length 1 */
@@ -106,7 +110,7 @@
 
 enum {
     MANY_PROBLEMS = 16, /* from so many on, they rank a table, and hold whole problems out */
-    SHORTLIST = 5,      /* of theirs, for the study's model to order; 2 to 5 all beat 1 */
+    SHORTLIST = 5,      /* of theirs, for the study's model to order; 2, 3 and 5 beat 1 */
     MOST_PADDINGS = 6
 };
 
@@ -130,10 +134,11 @@ enum {
  * the ensemble beats by about a quarter. */
 #define NETWORK_REACH 1.5
 
-/* ---- Ranking. On the shapes, with made-up failures and limits. ---- */
+/* ---- Ranking. On the shapes, unless it says otherwise. ---- */
 
+/* A guess, like the next two, and checked on the shapes with made-up failures. */
 #define FAILURE_PENALTY 3.0 /* in cost: for a time, failing is as bad as e^3 times as long */
-#define TRIAL_PENALTY 0.3   /* the same for a run that breaks a limit, and so finds it: a guess */
+#define TRIAL_PENALTY 0.3   /* the same for a run that breaks a limit, and so finds it */
 #define NEGLIGIBLE_RISK                                                                            \
     0.02 /* is taken for none, lest its ripples reorder points that are safe                       \
           */

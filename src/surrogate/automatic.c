@@ -178,18 +178,6 @@ static void mean(const void *model, const Points *points, double *out)
         out[i] = transform_value(&automatic->set->scale, estimates[i].centre);
 }
 
-static void draws(const void *model, const Points *points, size_t count, uint64_t seed, double *out)
-{
-    const Automatic *automatic = model;
-    for (size_t first = 0; first < points->count; first += chunk_size(automatic)) {
-        Points chunk = points_part(points, first, chunk_size(automatic));
-        g_autofree double *x = encoding_points(automatic->encoding, &chunk);
-        ensemble_draw(automatic->ensemble, x, chunk.count, count, seed, out + first, points->count);
-    }
-    for (size_t i = 0; i < count * points->count; i++)
-        out[i] = transform_value(&automatic->set->scale, out[i]);
-}
-
 static double *covariance(const void *model, const Points *points, double *noise)
 {
     const Automatic *automatic = model;
@@ -257,8 +245,15 @@ static Discovery describe(const Encoding *encoding, const Hinge *hinge)
     return (Discovery){g_string_free(name, false), hinge->step, knot, hinge->share};
 }
 
-static void add_terms(const void *model, GArray *terms)
+static void clear_discovery(void *discovery)
 {
+    g_free(((Discovery *)discovery)->name);
+}
+
+static GArray *list_terms(const void *model)
+{
+    GArray *terms = g_array_new(false, false, sizeof(Discovery));
+    g_array_set_clear_func(terms, clear_discovery);
     const Automatic *automatic = model;
     const Encoding *encoding = automatic->encoding;
     g_autoptr(GArray) hinges = ensemble_hinges(automatic->ensemble);
@@ -270,6 +265,7 @@ static void add_terms(const void *model, GArray *terms)
         Discovery discovery = describe(encoding, hinge);
         g_array_append_val(terms, discovery);
     }
+    return terms;
 }
 
 const ModelType model_automatic = {.name = "auto",
@@ -279,7 +275,6 @@ const ModelType model_automatic = {.name = "auto",
                                    .predict = predict,
                                    .mean = mean,
                                    .held_out = held_out,
-                                   .draws = draws,
                                    .covariance = covariance,
                                    .save = save,
-                                   .add_terms = add_terms};
+                                   .terms = list_terms};

@@ -4,6 +4,7 @@ libcore_a_SOURCES += \
 	%D%/bottleneck_model.h \
 	%D%/encoding.c \
 	%D%/encoding.h \
+	%D%/expression_model.c \
 	%D%/feasibility.c \
 	%D%/feasibility.h \
 	%D%/formula.c \

@@ -17,8 +17,8 @@ typedef struct {
 /* The functions are those of surrogate.h, for one response. */
 typedef struct {
     const char *name;
-    /* Whether an expression is predicted from a model of each metric. A model whose coefficients
-     * are shown to the user is fitted to the expression itself. */
+    /* Whether an expression may be predicted from a model of each metric. A model whose
+     * coefficients are shown to the user is fitted to the expression itself. */
     bool per_metric;
     void *(*fit)(const TrainingData *data, GError **error);
     void (*free)(void *model);
@@ -26,15 +26,17 @@ typedef struct {
     void (*mean)(const void *model, const Points *points, double *out);
     double *(*held_out)(const void *model);
     /* The rest may be NULL. */
-    void (*draws)(const void *model, const Points *points, size_t count, uint64_t seed,
-                  double *out);
     double *(*covariance)(const void *model, const Points *points, double *noise);
     GBytes *(*save)(const void *model);
-    void (*add_terms)(const void *model, GArray *discoveries);
+    GArray *(*terms)(const void *model);
 } ModelType;
 
 extern const ModelType model_automatic, model_linear, model_quadratic, model_stepwise,
     model_formula, model_bottleneck, model_network;
+
+/* Not a row of the table: it is made from a Surrogate of each of the METRICS in an expression. */
+extern const ModelType model_expression;
+void *expression_model_new(const TrainingData *data, GPtrArray *metrics);
 
 /* NULL, with an error, if SPEC names no model. */
 const ModelType *model_type(const ModelSpec *spec, const Space *space, const Runs *runs,

@@ -48,18 +48,18 @@ void surrogate_predict(const Surrogate *surrogate, const Points *points, Predict
 /* The median alone, which is much cheaper and is what to rank points by. */
 void surrogate_mean(const Surrogate *surrogate, const Points *points, double *out);
 
-/* COUNT draws of the whole response from the posterior, without noise: OUT[d * points->count + i]
- * is draw d at point i. Draw d is the same function in every call with that SEED. Large batches are
- * much cheaper than many small ones. False if this kind of model has no draws. */
-bool surrogate_draws(const Surrogate *surrogate, const Points *points, size_t count, uint64_t seed,
-                     double *out);
-
 /* The scale on which errors are about normal, most often the logarithm. It has no direction. */
 const ResponseTransform *surrogate_scale(const Surrogate *surrogate);
 
 /* The posterior covariance on that scale, as a new matrix for up to some hundreds of POINTS. NOISE,
  * unless NULL, gets the variance that a run adds at each. NULL if this kind of model has none. */
 double *surrogate_covariance(const Surrogate *surrogate, const Points *points, double *noise);
+
+/* Joint draws from that posterior, on that scale: OUT[i * DRAWS + d] is draw d at point i. They
+ * come in opposite pairs, from the same random numbers for the same SEED. Without a covariance,
+ * each is the prediction. */
+void surrogate_draws(const Surrogate *surrogate, const Points *points, size_t draws, uint64_t seed,
+                     double *out);
 
 /* For each of the runs it was fitted to, a prediction that did not use that run; NaN if there is
  * none. Free with g_free(). */

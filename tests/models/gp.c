@@ -129,25 +129,6 @@ TEST(one_row_or_a_constant_is_predicted_as_it_is)
     }
 }
 
-TEST(draws_have_the_posterior_variance_and_are_whole_functions)
-{
-    enum { SEEDS = 40, DRAWS = 16 };
-    double x[COUNT * WIDTH], y[COUNT], variance[COUNT], errors[DRAWS * COUNT], again[DRAWS];
-    g_autoptr(Gp) gp = fitted(0, 0, x, y);
-    draw(2, 0, x, y);
-    gp_predict(gp, x, COUNT, y, variance);
-    double ratio = 0;
-    for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        gp_draw_errors(gp, x, COUNT, DRAWS, seed, errors);
-        for (size_t i = 0; i < DRAWS * COUNT; i++)
-            ratio += errors[i] * errors[i] / variance[i % COUNT] / (SEEDS * DRAWS * COUNT);
-        gp_draw_errors(gp, x + 9 * WIDTH, 1, DRAWS / 2, seed, again);
-        for (size_t d = 0; d < DRAWS / 2; d++)
-            assert_near(again[d], errors[d * COUNT + 9], 1e-6);
-    }
-    assert_near(ratio, 1, 0.25);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,7 +136,6 @@ int main(void)
         cmocka_unit_test(the_fit_ends_at_a_peak_of_the_evidence),
         cmocka_unit_test(leaving_one_out_matches_a_fit_without_it),
         cmocka_unit_test(covariance_has_the_variance_on_its_diagonal),
-        cmocka_unit_test(draws_have_the_posterior_variance_and_are_whole_functions),
         cmocka_unit_test(the_warp_rises_and_has_an_inverse_beyond_the_data),
         cmocka_unit_test(an_outlier_pulls_less_once_discounted),
         cmocka_unit_test(one_row_or_a_constant_is_predicted_as_it_is),

@@ -54,6 +54,13 @@ learn() {
     holds "$(column predicted <point.csv) > 1.05 && $(column predicted <point.csv) < 1.15"
 }
 
+@test "a difference of two metrics that nearly cancel is modelled whole" {
+    awk 'BEGIN { x = 1; print "a,b,begin,finish"; for (a = 1; a <= 6; a++) for (b = 1; b <= 5; b++) {
+        x = x * 48271 % 2147483647; print a "," b "," 1000 + x % 9000 "," 1000 + x % 9000 + a * b } }' >runs.csv
+    gpudse import s.db runs.csv --parameters=a,b --response=finish --minimize
+    holds "$(gpudse fit s.db --response='finish - begin' --format=json | jq .cv_percent_error) < 3"
+}
+
 @test "the interval of a predicted best holds it, though it lies beyond every run" {
     echo 'parameters: {a: 1..20, b: 1..20}' >space.yaml
     for seed in 1 2 3 4; do

@@ -14,3 +14,22 @@ load tiles
     recording 't = 1e6 / t' >speed.csv
     holds "$(tune s.db speed.csv --maximize --budget=120 | loss all.csv) < 4"
 }
+
+@test "the rows of a table meet its limit, the predicted ones too" {
+    recording | awk -F, 'NR == 1 { print $0 ",bytes"; next } { print $0 "," $3 * $4 * ($1 + 20) }' >all.csv
+    tune s.db all.csv --response=time --subject-to='bytes <= 600' --budget=160 >table.csv
+    [ "$(wc -l <table.csv)" -eq 65 ]
+    holds "$(grep -c ,predicted, table.csv) > 10"
+    holds "$(column bytes <table.csv | sort -g | tail -n 1) <= 600"
+    holds "$(awk -F, 'NR > 1 && $3 * $4 * ($1 + 20) > 600' table.csv | wc -l) <= 1"
+    awk -F, 'NR == 1 || $6 <= 600' all.csv >allowed.csv
+    holds "$(loss allowed.csv <table.csv) < 5"
+}
+
+@test "failures that follow no pattern put no other point at a disadvantage" {
+    recording 'if ((x = (x + 1) * 48271 % 2147483647) % 10 == 0) t = ""' >all.csv
+    awk 'NR % 7 == 1' all.csv >some.csv
+    gpudse import s.db some.csv --problem=m,n
+    recording >sound.csv
+    holds "$(gpudse predict s.db | loss sound.csv) < 2"
+}

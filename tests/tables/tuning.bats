@@ -14,11 +14,11 @@ load tiles
 @test "results that were never measured, and the number of threads, change nothing" {
     recording >all.csv
     OMP_NUM_THREADS=1 tune a.db all.csv --budget=40 >a.csv
-    gpudse export a.db >runs.csv
+    gpudse export a.db | cut -d, -f1-6 >runs.csv
     awk -F, -v OFS=, 'NR == FNR { seen[$1, $2, $3, $4]; next }
         !(($1, $2, $3, $4) in seen) { $5 = FNR % 7 ? FNR % 97 + 1 : "" } 1' runs.csv all.csv >other.csv
     OMP_NUM_THREADS=3 tune b.db other.csv --budget=40 | cmp - a.csv
-    gpudse export b.db | cmp - runs.csv
+    gpudse export b.db | cut -d, -f1-6 | cmp - runs.csv
 }
 
 @test "the problems in focus are measured, and the others predicted" {

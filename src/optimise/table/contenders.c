@@ -1,9 +1,5 @@
 #include "optimise/table/contenders.h"
 
-#include "models/blas.h"
-#include "models/cholesky.h"
-
-#include <gsl/gsl_randist.h>
 #include <math.h>
 
 enum {
@@ -19,34 +15,23 @@ typedef struct {
     size_t order;
 } Offer;
 
-/* The surrogate's scale, in the objective's direction. */
-static double cost_of(const Ranker *ranker, double objective)
+/* A value on the surrogate's scale, signed so that less is better. */
+static double signed_cost(const Ranker *ranker, double scaled)
 {
-    ResponseTransform transform = *surrogate_scale(ranker->surrogate);
-    transform.maximize = ranker->observations->transform.maximize;
-    return transform_cost(&transform, objective);
+    return transform_cost(&(ResponseTransform){NAN, 1, ranker->observations->transform.maximize},
+                          scaled);
 }
 
-/* DRAWS penalised costs for each of POINTS, from their joint posterior. Every problem gets the same
- * NORMALS, so that chance does not favour one. */
-static double *draw_costs(const Ranker *ranker, const Points *points, const double *normals)
+/* DRAWS penalised costs for each of POINTS. Every problem gets the same SEED, so that chance does
+ * not favour one. */
+static double *draw_costs(const Ranker *ranker, const Points *points, uint64_t seed)
 {
-    size_t n = points->count;
-    g_autofree Prediction *predictions = g_new(Prediction, n);
-    g_autofree double *means = g_new(double, n);
-    surrogate_predict(ranker->surrogate, points, predictions);
-    for (size_t i = 0; i < n; i++)
-        means[i] = cost_of(ranker, predictions[i].predicted);
-    ranker_penalise(ranker, points, means);
-    g_autofree double *root = surrogate_covariance(ranker->surrogate, points, NULL);
-    double *draws = g_memdup2(normals, n * DRAWS * sizeof *draws);
-    bool definite;
-    BLAS_ALONE
-    if ((definite = cholesky_inverse_root(root, n, n)))
-        cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, n, DRAWS, 1,
-                    root, n, draws, DRAWS);
-    for (size_t i = 0; i < n * DRAWS; i++)
-        draws[i] = means[i / DRAWS] + (definite ? draws[i] : 0);
+    g_autofree double *penalties = g_new0(double, points->count);
+    ranker_penalise(ranker, points, penalties);
+    double *draws = g_new(double, points->count *DRAWS), sign = signed_cost(ranker, 1);
+    surrogate_draws(ranker->surrogate, points, DRAWS, seed, draws);
+    for (size_t i = 0; i < points->count * DRAWS; i++)
+        draws[i] = sign * draws[i] + penalties[i / DRAWS];
     return draws;
 }
 
@@ -121,11 +106,6 @@ void contenders_choose(const SearchContext *context, const Ranker *ranker, const
     /* A problem may take a few points, and twice its even share of the round. */
     size_t each = MIN(3 + 2 * count / problems->count, MOST_OFFERS);
     size_t field = CONTENDERS + 2 * each;
-    g_autoptr(gsl_rng) rng = random_new(seed, 0);
-    g_autofree double *normals = g_new(double, (field * DRAWS));
-    for (size_t i = 0; i < field * DRAWS; i++)
-        normals[i] = i % 2 ? -normals[i - 1] : gsl_ran_gaussian_ziggurat(rng, 1);
-
     const Observations *observations = ranker->observations;
     g_autoptr(LocalSearch) local_search =
         local_search_new(observations->space, observations, ranker->scoring, problems, seed);
@@ -139,13 +119,17 @@ void contenders_choose(const SearchContext *context, const Ranker *ranker, const
             local_search_best(local_search, problem, field, context->taken, NULL);
         if (!points->count)
             continue;
-        g_autofree double *draws = draw_costs(ranker, points, normals);
+        g_autofree double *draws = draw_costs(ranker, points, seed);
         size_t first, own = observations_of_problem(observations, problem, &first);
         const Standing *leader = own ? &observations->ranking->standings[first] : NULL;
         bool leads = leader && !(leader->excess > 0);
         size_t made = MIN(each, points->count);
         Offer *mine = offers + p * each;
-        make_offers(points, draws, leads ? cost_of(ranker, leader->median) : INFINITY, made, mine);
+        make_offers(points, draws,
+                    leads ? signed_cost(ranker, transform_cost(surrogate_scale(ranker->surrogate),
+                                                               leader->median))
+                          : INFINITY,
+                    made, mine);
         if (!own && context->focus && !context->weights)
             mine->gain = INFINITY;
         else if (!leads)

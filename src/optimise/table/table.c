@@ -8,7 +8,7 @@
 
 enum {
     MOST_ROWS = 10000000,
-    MOST_REVIEWED = 5000,    /* problems; in more, the networks do not offer a shortlist */
+    MOST_REVIEWED = 5000, /* problems; in more, the networks offer a shortlist only under limits */
     MOST_AFTER_SEARCH = 2000 /* problems; a larger table is not made on the measuring machine */
 };
 
@@ -37,8 +37,8 @@ static void set_figures(ParameterTable *table, const Observations *observations,
     const Ranking *ranking = observations->ranking;
     size_t count = table->points->count;
     bool exact = observations->space->deterministic && !(ranking->noise > 0);
-    table->predictions = g_new(Prediction, count);
-    table->measured = g_new(bool, count);
+    table->predictions = g_renew(Prediction, table->predictions, count);
+    table->measured = g_renew(bool, table->measured, count);
     if (surrogate)
         surrogate_predict(surrogate, table->points, table->predictions);
     for (size_t i = 0; i < count; i++) {
@@ -74,10 +74,10 @@ static void review(ParameterTable *table, const Ranker *ranker, size_t top)
         const Prediction *lead = &predictions[first];
         double width = fabs(observations_cost(ranker->observations, lead->upper) -
                             observations_cost(ranker->observations, lead->lower));
-        if (!(width < WIDEST_REVIEWED))
-            memset(cost + first, 0, (end - first) * sizeof *cost);
+        for (size_t i = first; i < end; i++)
+            cost[i] = ranker_rules_out(cost[i]) ? INFINITY : width < WIDEST_REVIEWED ? cost[i] : 0;
         g_autofree size_t *order = rows_in_order(cost + first, end - first);
-        for (size_t i = 0; i < MIN(top, end - first); i++) {
+        for (size_t i = 0; i < MIN(top, end - first) && cost[first + order[i]] < INFINITY; i++) {
             size_t row = points_append(table->points, points_row(old, first + order[i]));
             table->predictions[row] = predictions[first + order[i]];
             table->measured[row] = measured[first + order[i]];
@@ -178,30 +178,36 @@ static bool fill(ParameterTable *table, Study *study, const Runs *runs, RowChoic
         choice.many_problems && !surrogate_is_network(surrogate)
             ? surrogate_fit(space, runs, &(ModelSpec){NETWORK_MODEL, .seed = query->seed}, NULL)
             : NULL;
+    bool reviewed = networks && !space->aggregate;
     g_autoptr(LimitModel) limits =
-        modelled ? limit_model_new(space, runs, study, query->seed) : NULL;
+        modelled ? limit_model_new(space, runs, reviewed ? NULL : study, query->seed) : NULL;
     g_autoptr(Ranker) ranker =
         modelled ? ranker_new(choice.observations, networks ? networks : surrogate, limits) : NULL;
     choice.ranker = ranker;
     size_t top = choice.top;
-    bool reviewed = networks && !space->aggregate;
-    if (reviewed && problems->count <= MOST_REVIEWED)
+    if (reviewed && (limits || problems->count <= MOST_REVIEWED))
         choice.top = MAX(top, SHORTLIST);
     table->points = front              ? choose_front(study, runs, &choice, all, problems)
                     : space->aggregate ? rows_for_all(&choice, all, problems)
                                        : rows_for_each(&choice, problems);
+    set_figures(table, choice.observations, surrogate);
+    g_autoptr(LimitModel) shown_limits =
+        reviewed ? limit_model_new(space, runs, study, query->seed) : NULL;
+    if (reviewed && choice.top > 1) {
+        ranker->limits = shown_limits;
+        review(table, ranker, top);
+    }
     if (!table->points->count && space->n_inequalities) {
+        choice.top = top;
         points_free(table->points);
         table->points = rows_nearest(&choice, space->aggregate ? all : NULL, problems);
         table->unmet = true;
+        set_figures(table, choice.observations, surrogate);
     }
     if (!table->points->count)
         return error_fail(error, "%s has no point %s that %s", study_path(study),
                           space->aggregate ? "for all its problems" : "for what was asked",
                           usable(space));
-    set_figures(table, choice.observations, surrogate);
-    if (reviewed && choice.top > 1 && !table->unmet)
-        review(table, ranker, top);
     table->gain = table_gain(table, choice.observations, surrogate, query->with_gain);
     return true;
 }
