@@ -152,3 +152,4 @@ enum {
 #define MARGIN 0.2
 #define MARGIN_PER_POINT 0.03
 #define MOST_MARGIN 0.75
+#define MOST_DEFAULT_MARGIN 0.4 /* in cost, over the default of an unmeasured problem: a guess */

@@ -16,7 +16,7 @@ shapes() {
 
 @test "the table has a good point for each problem, inside its interval" {
     shapes >table.csv
-    [ "$(head -n 1 table.csv)" = m,n,rows,columns,source,predicted,lower,upper ]
+    [ "$(head -n 1 table.csv)" = m,n,rows,columns,source,predicted,lower,upper,time ]
     awk -F, '$1 != 18' "$BATS_FILE_TMPDIR/all.csv" >all.csv
     holds "$(loss all.csv <table.csv) < 2"
     covered=$(awk -F, 'NR == FNR { time[$1, $2, $3, $4] = $5; next }
@@ -59,7 +59,7 @@ shapes() {
     printf 'y,note,x\n3,a,2\n' >points.csv
     gpudse predict s.db --points=points.csv >file.csv
     gpudse predict s.db --at=x=2,y=3 | cmp - file.csv
-    [ "$(head -n 1 file.csv)" = x,y,predicted,lower,upper ]
+    [ "$(head -n 1 file.csv)" = x,y,predicted,lower,upper,time ]
     holds "$(column predicted <file.csv) > 55 && $(column predicted <file.csv) < 65"
 }
 
@@ -146,4 +146,15 @@ shapes() {
         paste <(column $name <rows.csv) <(column $name <alone.csv) |
             awk '($1 / $2 - 1) ^ 2 > 1e-12 { exit 1 }'
     done
+}
+
+@test "an unmeasured problem keeps its default, unless another point is clearly better" {
+    printf '%s\n' 'problem: {n: 1..40}' 'parameters: {x: {levels: [1, 2, 4], default: 2}}' >space.yaml
+    for best in 99 30; do
+        gpudse sample $best.db space.yaml --at=n=1,x=2 >/dev/null
+        printf '%s\n' n,x,time 1,1,120 1,2,100 1,4,$best 2,1,480 2,2,400 2,4,$((4 * best)) >runs.csv
+        gpudse import $best.db runs.csv
+    done
+    [ "$(gpudse predict 99.db | column x | uniq -c | xargs)" = "2 4 38 2" ]
+    [ "$(gpudse predict 30.db --at=n=3 | column x)" = 4 ]
 }

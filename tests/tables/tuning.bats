@@ -32,7 +32,7 @@ load tiles
 @test "one measured problem gives no interval for the others" {
     recording >all.csv
     tune s.db all.csv --budget=6 --focus=13,12 >table.csv
-    [ "$(grep -c ',predicted,[0-9.]*,,$' table.csv)" -eq 63 ]
+    [ "$(grep -c ',predicted,[0-9.]*,,,' table.csv)" -eq 63 ]
 }
 
 @test "another study guides the first runs, whatever its unit" {

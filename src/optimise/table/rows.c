@@ -11,10 +11,18 @@ enum {
     CHUNK = 64, /* problems that a thread takes at a time */
 };
 
+bool rows_incumbent(const Observations *observations, const Value *problem, Value *point)
+{
+    const Space *space = observations->space;
+    return space->n_problem && space_has_default(space) &&
+           !observations_of_problem(observations, problem, &(size_t){0}) &&
+           space_default(space, problem, point);
+}
+
 /* Fill KEYS with what POINTS, which are of one problem, are ranked by: the measured cost, or else
  * the predicted one and a margin. Every predicted point gets the margin of the best, so that they
- * keep the model's order. */
-static void rank(const RowChoice *choice, const Points *points, double *keys)
+ * keep the model's order; but the first gets none if it is the INCUMBENT. */
+static void rank(const RowChoice *choice, const Points *points, bool incumbent, double *keys)
 {
     const Observations *observations = choice->observations;
     g_autoptr(Points) unknown = points_new(points->width);
@@ -44,8 +52,11 @@ static void rank(const RowChoice *choice, const Points *points, double *keys)
     double reach = fabs(observations_cost(observations, predictions[best].upper) -
                         observations_cost(observations, predictions[best].predicted));
     double share = choice->many_problems ? fmin(MARGIN_PER_POINT * own, MOST_MARGIN) : MARGIN;
+    double margin = incumbent         ? fmin(MARGIN * reach, MOST_DEFAULT_MARGIN)
+                    : isfinite(reach) ? share * reach
+                                      : 0;
     for (size_t i = 0; i < unknown->count; i++)
-        keys[places[i]] = cost[i] + (isfinite(reach) ? share * reach : 0);
+        keys[places[i]] = cost[i] + (incumbent && places[i] == 0 ? 0 : margin);
 }
 
 static int compare_keys(const void *left, const void *right, void *data)
@@ -84,14 +95,19 @@ static void append_problem(const RowChoice *choice, const LocalSearch *search, c
     for (size_t i = 0; i < own && points->count < choice->top; i++)
         if (space_allows(choice->space, points_row(observations->points, first + i)))
             points_append(points, points_row(observations->points, first + i));
+    Value usual[choice->space->n_parameters];
+    bool incumbent = search && rows_incumbent(observations, problem, usual) &&
+                     space_allows(choice->space, usual);
+    if (incumbent)
+        points_append(points, usual);
     if (search) {
         g_autoptr(Points) found = local_search_best(
             search, problem, choice->top + (own ? SPARE : 0), observations->points, NULL);
         for (size_t i = 0; i < found->count; i++)
-            points_append(points, points_row(found, i));
+            points_add(points, points_row(found, i));
     }
     g_autofree double *keys = g_new(double, points->count + 1);
-    rank(choice, points, keys);
+    rank(choice, points, incumbent, keys);
     append_best(choice, points, keys, rows);
 }
 
@@ -194,7 +210,7 @@ Points *rows_for_all(const RowChoice *choice, const Points *all, const Points *p
     g_auto(Meter) meter = meter_start("ranking", all->count);
     for (size_t p = 0; p < all->count; p++) {
         g_autoptr(Points) moved = aggregate_move(space, points, points_row(all, p));
-        rank(choice, moved, keys);
+        rank(choice, moved, false, keys);
         for (size_t i = 0; i < moved->count; i++)
             totals[i] = add_problem(choice, totals[i],
                                     space_valid(space, points_row(moved, i)) ? keys[i] : INFINITY,

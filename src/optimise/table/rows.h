@@ -22,3 +22,7 @@ Points *rows_for_all(const RowChoice *choice, const Points *all, const Points *p
 
 /* The places of the COUNT KEYS from the least up, with ties as they came. Free with g_free(). */
 size_t *rows_in_order(const double *keys, size_t count);
+
+/* Fill POINT with the default of a PROBLEM that has no measurement; false if there is no such. It
+ * is what runs without a table, so only a point that is likely to be better replaces it. */
+bool rows_incumbent(const Observations *observations, const Value *problem, Value *point);

@@ -74,8 +74,12 @@ static void review(ParameterTable *table, const Ranker *ranker, size_t top)
         const Prediction *lead = &predictions[first];
         double width = fabs(observations_cost(ranker->observations, lead->upper) -
                             observations_cost(ranker->observations, lead->lower));
+        Value usual[old->width];
+        bool stays = !(width < WIDEST_REVIEWED) ||
+                     (rows_incumbent(ranker->observations, points_row(old, first), usual) &&
+                      !point_compare(usual, points_row(old, first), old->width));
         for (size_t i = first; i < end; i++)
-            cost[i] = ranker_rules_out(cost[i]) ? INFINITY : width < WIDEST_REVIEWED ? cost[i] : 0;
+            cost[i] = ranker_rules_out(cost[i]) ? INFINITY : stays ? 0 : cost[i];
         g_autofree size_t *order = rows_in_order(cost + first, end - first);
         for (size_t i = 0; i < MIN(top, end - first) && cost[first + order[i]] < INFINITY; i++) {
             size_t row = points_append(table->points, points_row(old, first + order[i]));
