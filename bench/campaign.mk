@@ -29,7 +29,7 @@ CLEANFILES += $(BUNDLED)
 
 bundle: all
 	$(MAKE) $(AM_MAKEFLAGS) $(BUNDLED)
-	$(srcdir)/bench/gpu/pack bundle '$(srcdir)' '$(BUNDLED)' '$(CAMPAIGN_FILES)'
+	$(srcdir)/bench/gpu/pack bundle '$(srcdir)' '$(BUNDLED)' '$(CAMPAIGN_FILES) data/demo'
 else
 bundle:
 	@echo 'The bundle needs the CUDA toolkit, which configure did not find.' >&2; exit 1

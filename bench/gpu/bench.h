@@ -9,7 +9,10 @@
 /* ARGUMENTS are as many as the job's row in main.c asks for. */
 typedef bool Job(Gpu *gpu, char **arguments, GError **error);
 
-Job check_mma, check_timers, check_counters, check_partitions, check_carveout; /* checks.c */
+/* checks.c */
+Job check_mma, check_self_test, check_timers, check_counters, check_energy, check_partitions,
+    check_carveout;
+
 Job measure_roofs;                                                             /* roofs.c */
 Job measure_library;                                                           /* library.c */
 Job measure_plan;                                                              /* plans.c */

@@ -4,6 +4,7 @@
 
 #include "backends/cuda/counters.h"
 #include "backends/cuda/trace.h"
+#include "guard.h"
 
 #include <math.h>
 
@@ -13,6 +14,11 @@ enum { L2_SIZES_COPIED = 8, MOST_ELEMENTS = 16 * 16, SM_IDS = 1024, BLOCKS_PER_S
  * machine. The long copy is what tests the scale. */
 #define EVENT_SLACK_MS 0.012
 #define SHARE_OFF 0.1
+
+/* Counting slows a kernel by a microsecond or two. The gaps around its launch would be far more. */
+#define COUNTER_SLACK_MS 0.004
+
+#define ENERGY_SECONDS 2.0
 
 static const StopRule rule = {.noise = 0.005, .limit_ms = 50};
 static int failures;
@@ -75,6 +81,24 @@ bool check_mma(Gpu *gpu, G_GNUC_UNUSED char **arguments, GError **error)
     return verdict(error);
 }
 
+/* The library's own test, which decides whether its default rule may use the tensor cores. */
+bool check_self_test(Gpu *gpu, G_GNUC_UNUSED char **arguments, GError **error)
+{
+    for (const TensorShape *shape = tensor_shapes; shape->name; shape++) {
+        if (gpu->info.capability < shape->capability)
+            continue;
+        int instruction = smm_name_index(smm_parameters[SMM_INSTRUCTION].labels, shape->name);
+        int64_t start = g_get_monotonic_time();
+        bool passed = smm_guard(instruction, gpu->info.capability) == GPUSMM_OK;
+        double seconds = (double)(g_get_monotonic_time() - start) / G_TIME_SPAN_SECOND;
+        if (!passed)
+            notice("%s", gpusmm_last_error());
+        record(passed, 1, 0, "self-test of %s passed", shape->name);
+        record(seconds, 1, INFINITY, "seconds of that against the most");
+    }
+    return verdict(error);
+}
+
 /* Time a short and a long copy by events and by CUPTI, which may differ by SLACK and a share. */
 static bool compare_timers(Gpu *gpu, const char *tracing, double slack, GError **error)
 {
@@ -103,31 +127,92 @@ bool check_timers(Gpu *gpu, G_GNUC_UNUSED char **arguments, GError **error)
     return compare_timers(gpu, "concurrent", INFINITY, error) && verdict(error);
 }
 
+/* The counters of a copy of BYTES against what is known of it. */
+static bool count_copy(Gpu *gpu, const CounterSet *set, size_t bytes, GError **error)
+{
+    g_autoptr(Copy) copy = copy_new(gpu, bytes, error);
+    if (!copy)
+        return false;
+    Work work = probe_work(&copy->probe);
+    work.cold = true;
+    g_autofree double *values = g_new(double, set->count);
+    double traced;
+    if (!time_median(gpu, work, &traced, error) || !counters_read(gpu, set, &work, values, error))
+        return false;
+    int durations = 0, transfers = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (g_str_has_prefix(set->names[i], "gpu__time_duration")) {
+            durations++;
+            record(values[i] * 1e-6, traced, COUNTER_SLACK_MS + SHARE_OFF * traced,
+                   "ms of %u blocks by the duration counter against the trace", copy->probe.blocks);
+        } else if (g_str_has_prefix(set->names[i], "dram__bytes_")) {
+            transfers++;
+            /* Up to an L2 of what was written has not reached the memory when the kernel ends. */
+            if (bytes > (size_t)gpu->info.l2_bytes)
+                record(values[i], (double)bytes, 1.5 * gpu->info.l2_bytes, "%s", set->names[i]);
+        }
+    record(durations + transfers, 3, 0, "counters of duration and of bytes read and written");
+    return true;
+}
+
 bool check_counters(Gpu *gpu, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    size_t bytes = (size_t)gpu->info.l2_bytes * L2_SIZES_COPIED;
-    g_autoptr(Copy) copy = copy_new(gpu, bytes, error);
+    size_t l2 = gpu->info.l2_bytes;
+    g_autoptr(Copy) copy = copy_new(gpu, l2 * L2_SIZES_COPIED, error);
     double before, after;
     if (!copy || !time_median(gpu, probe_work(&copy->probe), &before, error))
         return false;
     g_autoptr(GError) refusal = NULL;
     g_autoptr(CounterSet) set = counters_open(gpu, "", &refusal);
-    if (!set) {
+    if (!set)
         notice("no counters: %s", refusal->message);
-        record(0, 1, INFINITY, "counters allowed");
-    }
-    Work work = probe_work(&copy->probe);
-    work.cold = true;
-    g_autofree double *values = set ? g_new(double, set->count) : NULL;
-    if (set && !counters_read(gpu, set, &work, values, error))
-        return false;
-    /* Up to an L2 of what was written has not reached the memory when the kernel ends. */
-    for (size_t i = 0; set && i < set->count; i++)
-        if (g_str_has_prefix(set->names[i], "dram__bytes_"))
-            record(values[i], (double)bytes, 1.5 * gpu->info.l2_bytes, "%s", set->names[i]);
-    if (!time_median(gpu, probe_work(&copy->probe), &after, error))
+    record(set != NULL, 1, INFINITY, "counters allowed");
+    if ((set && (!count_copy(gpu, set, l2 / 16, error) || !count_copy(gpu, set, l2 * L2_SIZES_COPIED, error))) ||
+        !time_median(gpu, probe_work(&copy->probe), &after, error))
         return false;
     record(after, before, SHARE_OFF * before, "ms traced after counting against before");
+    return verdict(error);
+}
+
+/* NVML's mean power covers the last second, so the GPU must have been at WORK for that long. */
+static bool sample_power(Gpu *gpu, const Monitor *monitor, Work work, double ms, double *mean,
+                         GError **error)
+{
+    enum { READINGS = 10, READING_MS = 100, LONGEST_QUEUE = 500 };
+    *mean = 0;
+    for (int reading = 0; reading < READINGS; reading++) {
+        int64_t end = g_get_monotonic_time() + READING_MS * G_TIME_SPAN_MILLISECOND;
+        double watts, unused;
+        while (g_get_monotonic_time() < end)
+            if (!time_in_a_row(gpu, work, (int)fmin(ceil(READING_MS / ms / 4), LONGEST_QUEUE), &unused, error))
+                return false;
+        if (!monitor_power(monitor, &watts, error))
+            return false;
+        *mean += watts / READINGS;
+    }
+    return true;
+}
+
+/* The energy count, read as the tuner reads it, against the power sensor. */
+bool check_energy(Gpu *gpu, G_GNUC_UNUSED char **arguments, GError **error)
+{
+    g_autoptr(GError) lack = NULL;
+    g_autoptr(Monitor) monitor = monitor_open(gpu->info.bus_id, &lack);
+    double ms, counted, sensed;
+    if (!monitor || !monitor_energy(monitor, &counted, &lack)) {
+        notice("no energy: %s", lack->message);
+        record(0, 1, INFINITY, "energy readable");
+        return true;
+    }
+    g_autoptr(Copy) copy = copy_new(gpu, (size_t)gpu->info.l2_bytes * L2_SIZES_COPIED, error);
+    if (!copy)
+        return false;
+    Work work = probe_work(&copy->probe);
+    if (!time_median(gpu, work, &ms, error) ||
+        !timer_measure_power(gpu, monitor, &work, ms, ENERGY_SECONDS, &counted, error) ||
+        !sample_power(gpu, monitor, work, ms, &sensed, error))
+        return false;
+    record(counted, sensed, SHARE_OFF * sensed, "watts by the energy count against mean power");
     return verdict(error);
 }
 

@@ -3,7 +3,7 @@
 #include "bench.h"
 
 #include "backends/smm/smm_workload.h"
-#include "kernel.h"
+#include "tests/kernels/public_call.h"
 
 #include <cublas_v2.h>
 
@@ -51,23 +51,6 @@ static cublasStatus_t call_cublas(cublasHandle_t handle, const SmmProblem *p, co
                                             c->c, c->ldc, c->stride_c, c->count);
 }
 
-static gpusmm_status call_library(CUstream stream, const SmmProblem *p, const SmmCall *c)
-{
-    bool wide = p->precision == GPUSMM_F64;
-    if (p->operation == SMM_STACK)
-        return wide ? gpusmm_dstack(stream, p->m, p->n, p->k, c->entries, c->count, c->base, c->a,
-                                    c->b, c->c)
-                    : gpusmm_sstack(stream, p->m, p->n, p->k, c->entries, c->count, c->base, c->a,
-                                    c->b, c->c);
-    if (wide)
-        return gpusmm_dgemm_strided(stream, 'N', 'N', p->m, p->n, p->k, c->alpha, c->a, c->lda,
-                                    c->stride_a, c->b, c->ldb, c->stride_b, c->beta, c->c, c->ldc,
-                                    c->stride_c, c->count);
-    return gpusmm_sgemm_strided(stream, 'N', 'N', p->m, p->n, p->k, (float)c->alpha, c->a, c->lda,
-                                c->stride_a, c->b, c->ldb, c->stride_b, (float)c->beta, c->c,
-                                c->ldc, c->stride_c, c->count);
-}
-
 static bool launch(Gpu *gpu, void *data, GError **error)
 {
     const Subject *s = data;
@@ -76,7 +59,7 @@ static bool launch(Gpu *gpu, void *data, GError **error)
         return cublas_check(call_cublas(s->handle, &s->problem, s->call), error);
     if (s->way == WAY_BASELINE)
         return cuda_check(smm_kernel_launch(&s->baseline, s->call, stream), "launching", error);
-    return library_check(call_library(stream, &s->problem, s->call), error);
+    return library_check(public_call(&s->problem, s->call, stream), error);
 }
 
 static bool load_baseline(Subject *subject, GError **error)
@@ -135,7 +118,7 @@ bool measure_library(Gpu *gpu, char **arguments, GError **error)
     int operation = smm_name_index(smm_operation_names, arguments[0]);
     int precision = smm_name_index(smm_precision_names, arguments[1]);
     int way = smm_name_index(ways, arguments[2]), products;
-    if (operation < 0 || precision < 0 || way < 0 || (way == WAY_CUBLAS && operation == SMM_STACK))
+    if (operation < 0 || precision < 0 || way < 0 || (way == WAY_CUBLAS && (operation == SMM_STACK || smm_precisions[precision].parts > 1)))
         return error_fail(error, "there is no %s %s by %s", arguments[1], arguments[0],
                           arguments[2]);
     Subject subject = {.way = (Way)way,

@@ -18,12 +18,14 @@ static const struct {
 } jobs[] = {
     {"device", 0, "", print_device},
     {"mma", 0, "", check_mma},
+    {"self-test", 0, "", check_self_test},
     {"timers", 0, "", check_timers},
     {"counters", 0, "", check_counters},
+    {"energy", 0, "", check_energy},
     {"partitions", 0, "", check_partitions},
     {"carveout", 0, "", check_carveout},
     {"roofs", 1, "ROUNDS", measure_roofs},
-    {"library", 4, "stack|batched f64|f32 table|baseline|cublas PRODUCTS < SHAPES",
+    {"library", 4, "stack|batched PRECISION table|baseline|cublas PRODUCTS < SHAPES",
      measure_library},
     {"plan", 2, "BLOCKS SIZE[,SIZE]...", measure_plan},
 };

@@ -13,7 +13,7 @@ expect() {
 # What tuning and the benchmarks can do without, or check for themselves.
 check_tools() {
     local check
-    for check in timers counters partitions carveout; do
+    for check in timers counters energy partitions carveout; do
         brief_step "check/$check.csv" what,seen,expected,holds gpu-bench "$check"
     done
     brief_step check/devices.csv '' gpudse devices --backend=cuda
@@ -34,6 +34,7 @@ stage_check() {
     identify
     local earlier=$failures
     step check/mma.csv what,seen,expected,holds gpu-bench mma
+    step check/self-test.csv what,seen,expected,holds gpu-bench self-test
     step check/families.txt '' families "$family_rounds"
     step check/plan.csv products,stacks_ms,planned_ms,planning_ms gpu-bench plan 6 2,5
     [ "$failures" -eq "$earlier" ] || kernels_wrong=true
@@ -45,10 +46,16 @@ stage_roofs() {
     step roofs.csv roof,value,unit gpu-bench roofs "$roof_rounds"
 }
 
+stage_demo() {
+    identify
+    step demo.txt '' sh "$bundle/share/demo" gpudse demo ${demo_space:+"$demo_space"}
+}
+
 # Each space gets its share of the time that is left, less a little to end in.
 stage_tune() {
     identify
-    local entry name seconds shares=0
+    local entry name seconds shares=0 options=("${tune_options[@]}")
+    if $counters && grep -qs '^counters allowed,1,' check/counters.csv; then options+=(--counters); fi
     for entry in "${spaces[@]}"; do
         shares=$((shares + ${entry#*:}))
     done
@@ -59,7 +66,7 @@ stage_tune() {
         space "$name" >"studies/$name.yaml"
         echo "studies/$name.db" >&2
         limited gpudse tune "studies/$name.db" "studies/$name.yaml" --budget="$budget" \
-            --time=$((seconds > 0 ? seconds : 1))s "${tune_options[@]}" >/dev/null || failed "studies/$name.db"
+            --time=$((seconds > 0 ? seconds : 1))s "${options[@]}" >/dev/null || failed "studies/$name.db"
     done
 }
 
@@ -90,6 +97,9 @@ draw_shapes() {
         cubes "$stack_cubes"
         if [ -e peer.csv ]; then cut -d, -f1-3 peer.csv; else all_shapes; fi | shuffled 2 | first "$random_shapes"
     } | awk '!seen[$0]++' >bench/stack.txt
+}
+
+draw_unseen() {
     if [ -e studies/stack-f64.db ]; then gpudse export studies/stack-f64.db; fi >bench/tuned.csv
     [ -e bench/unseen.txt ] || all_shapes | shuffled 3 | without bench/tuned.csv | first "$unseen_shapes" >bench/unseen.txt
 
@@ -133,23 +143,46 @@ bench_factors() {
     step bench/factors-predicted.csv '' gpudse predict studies/factors.db --points=bench/factors-measured.csv
 }
 
-stage_bench() {
-    identify
-    stage_roofs
-    stage_tables
-    draw_shapes
-    local name plan
-    time_shapes stack-f64-table stack stack-f64 table tables/stack-f64.csv
-    for name in batched-f64 batched-f32; do
-        time_shapes "$name-table" batched "$name" table "tables/$name.csv"
-        time_shapes "$name-cublas" batched "$name" cublas
+# bench_libraries RESULT: each space's benchmark without a table, if RESULT is "rule", or with its own.
+bench_libraries() {
+    local name table=''
+    for name in "${spaces[@]%:*}"; do
+        [ "$1" = rule ] || table=tables/$name.csv
+        [ "$1" = rule ] || [ -e "$table" ] || continue
+        time_shapes "$name-$1" "${name%-*}" "$name" table "$table"
+        [[ $name != batched-f* ]] || time_shapes "$name-cublas" batched "$name" cublas
     done
+}
+
+# bench_plans RESULT [TABLE]
+bench_plans() {
+    local plan
+    for plan in "${plans[@]}"; do
+        step "bench/stack-f64-plan-${plan#*:}-$1.csv" products,stacks_ms,planned_ms,planning_ms \
+            env GPUSMM_TABLE="${2:-}" gpu-bench plan "${plan%:*}" "${plan#*:}"
+    done
+}
+
+bench_untuned() {
+    stage_roofs
+    draw_shapes
+    bench_libraries rule
+    bench_plans rule
+}
+
+stage_untuned() {
+    bench_untuned
+    stage_summary
+}
+
+stage_bench() {
+    bench_untuned
+    stage_tables
+    draw_unseen
+    bench_libraries table
+    [ ! -e tables/stack-f64.csv ] || bench_plans table tables/stack-f64.csv
     time_shapes stack-f64-unseen-table unseen stack-f64 table tables/stack-f64.csv
     time_shapes unseen-baseline unseen stack-f64 baseline
-    for plan in "${plans[@]}"; do
-        step "bench/stack-f64-plan-${plan#*:}-table.csv" products,stacks_ms,planned_ms,planning_ms \
-            env GPUSMM_TABLE="$(existing tables/stack-f64.csv)" gpu-bench plan "${plan%:*}" "${plan#*:}"
-    done
     bench_throughput
     bench_factors
     bench_dense
@@ -157,6 +190,36 @@ stage_bench() {
 }
 
 stage_summary() {
-    local files=(devices.cs[v] roofs.cs[v] peer.cs[v] tables/*.made bench/*.{csv,seconds,json})
+    local files=(devices.cs[v] roofs.cs[v] peer.cs[v] check/*.csv{,.part} bench/*.{csv,seconds,json})
     awk -f "$bundle/share/summary.awk" /dev/null "${files[@]}" | tee summary.txt
+}
+
+# A table overrides the rule for everyone, so it must have been timed, and be the faster.
+beats_rule() {
+    [ -e "bench/$1-rule.csv" ] && [ -e "bench/$1-table.csv" ] &&
+        awk -F, 'FNR == 1 { next } NR == FNR { rule[$1, $2, $3] = $4; next }
+            ($1, $2, $3) in rule { logs += log(rule[$1, $2, $3] / $4) } END { exit !(logs > 0) }' \
+            "bench/$1-rule.csv" "bench/$1-table.csv"
+}
+
+# A table keeps the columns that the library reads, which end before "source".
+stage_ship() {
+    stage_tables
+    local name card
+    card=$(field name <devices.csv | tr '[:upper:]' '[:lower:]' | sed -E 's/[^a-z0-9]+/-/g; s/^nvidia-//; s/-$//')
+    rm -rf ship
+    mkdir -p ship/{tables,recordings}
+    for name in "${spaces[@]%:*}"; do
+        [ -e "tables/$name.csv" ] || continue
+        gpudse export "studies/$name.db" | gzip -9n >"ship/recordings/$card-$name.csv.gz"
+        if beats_rule "$name"; then
+            awk -F, 'NR == 1 { for (n = 0; n < NF && $(n + 1) != "source"; n++) continue }
+                { row = $1; for (i = 2; i <= n; i++) row = row "," $i; print row }' \
+                "tables/$name.csv" >"ship/tables/$card-$name.csv"
+        else
+            echo "campaign: $name is not shipped: bench has not shown that its table beats the rule" >&2
+        fi
+    done
+    stage_summary >ship/summary.txt
+    find ship -type f | sort
 }
