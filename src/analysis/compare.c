@@ -60,11 +60,13 @@ static double as_percent(const Pairs *pairs, double cost)
     return 100 * (pairs->unit ? cost : expm1(cost)) + 0.0;
 }
 
-static Change change_of(const Comparison *comparison, const PairResult results[SIDES], double tests)
+/* The interval is one of so many TESTS, and allows for a BIAS either way. */
+static Change change_of(const Comparison *comparison, const PairResult results[SIDES], double tests,
+                        double bias)
 {
     const Pairs *pairs = comparison->pairs;
     PairResult gap = difference(&results[SIDE_A], &results[SIDE_B]);
-    double half = (pairs->maximize ? -1 : 1) * half_width(pairs, &gap, tests);
+    double half = (pairs->maximize ? -1 : 1) * (half_width(pairs, &gap, tests) + bias);
     Change change = {.a = pairs_value(pairs, results[SIDE_A].cost),
                      .b = pairs_value(pairs, results[SIDE_B].cost),
                      .percent = as_percent(pairs, gap.cost),
@@ -82,7 +84,7 @@ static Change change_of(const Comparison *comparison, const PairResult results[S
 
 Change comparison_of_pair(const Comparison *comparison, const Pair *pair)
 {
-    Change change = change_of(comparison, pair->results, 1);
+    Change change = change_of(comparison, pair->results, 1, 0);
     change.a = pair->medians[SIDE_A];
     change.b = pair->medians[SIDE_B];
     if (!pair_works(pair))
@@ -125,7 +127,7 @@ static size_t judge_winners(const Comparison *comparison, const Pair *pairs, siz
         contenders = MAX(contenders, count_contenders(pairs, count, side, winner));
     }
     const Pair *old = winners[SIDE_A], *new = winners[SIDE_B];
-    finding->best = change_of(comparison, best, tests * (double)contenders);
+    finding->best = change_of(comparison, best, tests * (double)contenders, 0);
     finding->best.a = old ? old->medians[SIDE_A] : NAN;
     finding->best.b = new ? new->medians[SIDE_B] : NAN;
     if (!old != !new)
@@ -148,7 +150,7 @@ static size_t judge_winners(const Comparison *comparison, const Pair *pairs, siz
 typedef struct {
     PairResult mean[SIDES], best[SIDES];
     double mean_weight, best_weight;
-    size_t contenders; /* the most in any problem */
+    double bias; /* the most by which luck may favour the winners of one side */
 } Totals;
 
 static Finding judge_problem(const Comparison *comparison, const Pair *pairs, size_t count,
@@ -166,7 +168,6 @@ static Finding judge_problem(const Comparison *comparison, const Pair *pairs, si
     }
     size_t contenders =
         judge_winners(comparison, pairs, count, (double)problems->count, &finding, best);
-    totals->contenders = MAX(totals->contenders, contenders);
     double weight = space_weight(comparison->pairs->space, pairs->point);
     bool won = finding.winners[SIDE_A] && finding.winners[SIDE_B];
     for (int side = 0; side < SIDES; side++) {
@@ -178,7 +179,12 @@ static Finding judge_problem(const Comparison *comparison, const Pair *pairs, si
     }
     totals->mean_weight += finding.points ? weight : 0;
     totals->best_weight += won ? weight : 0;
-    finding.mean = change_of(comparison, mean, (double)problems->count);
+    /* The best of n equals looks better than it is, by up to the root of 2 log n deviations. Unlike
+     * noise, this does not average out over the problems. */
+    if (won)
+        totals->bias += weight * sqrt(2 * log((double)contenders)) *
+                        fabs(deviation(&best[SIDE_A]) - deviation(&best[SIDE_B]));
+    finding.mean = change_of(comparison, mean, (double)problems->count, 0);
     return finding;
 }
 
@@ -253,8 +259,8 @@ static Finding judge_all(const Comparison *comparison, const Finding *each, size
         totals->mean[side] = scaled(&totals->mean[side], 1 / totals->mean_weight);
         totals->best[side] = scaled(&totals->best[side], 1 / totals->best_weight);
     }
-    all.mean = change_of(comparison, totals->mean, 1);
-    all.best = change_of(comparison, totals->best, (double)totals->contenders);
+    all.mean = change_of(comparison, totals->mean, 1, 0);
+    all.best = change_of(comparison, totals->best, 1, totals->bias / totals->best_weight);
     if (comparison->pairs->space->aggregate)
         judge_shared_winners(comparison, &all);
     return all;

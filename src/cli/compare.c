@@ -201,8 +201,8 @@ static void print_comparison(Printer *printer, const char *response, const Compa
 static char *describe_change(const Change *change)
 {
     if (isnan(change->lower))
-        return g_strdup_printf("%+.1f%%, with no repeated run to judge that by", change->percent);
-    return g_strdup_printf("%+.1f%% (95%% confidence interval %+.1f%% to %+.1f%%): %s",
+        return g_strdup_printf("%+.3g%%, with no repeated run to judge that by", change->percent);
+    return g_strdup_printf("%+.3g%% (95%% confidence interval %+.3g%% to %+.3g%%): %s",
                            change->percent, change->lower, change->upper,
                            verdict_names[change->verdict]);
 }
