@@ -73,7 +73,8 @@ TEST(without_a_change_the_intervals_hold_zero_and_alarms_are_rare)
                       rates.mean_covered, rates.best_covered, rates.any_worse,
                       rates.winner_changed);
         assert_true(rates.mean_covered > 0.92 && rates.best_covered > 0.92);
-        assert_true(rates.any_worse < 0.08 && rates.winner_changed < 0.06);
+        /* Four tests can raise an alarm, each with a chance of 2.5%. */
+        assert_true(rates.any_worse < 0.1 && rates.winner_changed < 0.075);
     }
 }
 
