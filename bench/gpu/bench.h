@@ -13,9 +13,9 @@ typedef bool Job(Gpu *gpu, char **arguments, GError **error);
 Job check_mma, check_self_test, check_timers, check_counters, check_energy, check_partitions,
     check_carveout;
 
-Job measure_roofs;                                                             /* roofs.c */
-Job measure_library;                                                           /* library.c */
-Job measure_plan;                                                              /* plans.c */
+Job measure_roofs;   /* roofs.c */
+Job measure_library; /* library.c */
+Job measure_plan;    /* plans.c */
 
 /* Read TEXT as a whole number from MIN to MAX. */
 bool read_whole(const char *text, int min, int max, int *out, GError **error);

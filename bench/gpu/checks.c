@@ -167,7 +167,8 @@ bool check_counters(Gpu *gpu, G_GNUC_UNUSED char **arguments, GError **error)
     if (!set)
         notice("no counters: %s", refusal->message);
     record(set != NULL, 1, INFINITY, "counters allowed");
-    if ((set && (!count_copy(gpu, set, l2 / 16, error) || !count_copy(gpu, set, l2 * L2_SIZES_COPIED, error))) ||
+    if ((set && (!count_copy(gpu, set, l2 / 16, error) ||
+                 !count_copy(gpu, set, l2 * L2_SIZES_COPIED, error))) ||
         !time_median(gpu, probe_work(&copy->probe), &after, error))
         return false;
     record(after, before, SHARE_OFF * before, "ms traced after counting against before");
@@ -184,7 +185,8 @@ static bool sample_power(Gpu *gpu, const Monitor *monitor, Work work, double ms,
         int64_t end = g_get_monotonic_time() + READING_MS * G_TIME_SPAN_MILLISECOND;
         double watts, unused;
         while (g_get_monotonic_time() < end)
-            if (!time_in_a_row(gpu, work, (int)fmin(ceil(READING_MS / ms / 4), LONGEST_QUEUE), &unused, error))
+            if (!time_in_a_row(gpu, work, (int)fmin(ceil(READING_MS / ms / 4), LONGEST_QUEUE),
+                               &unused, error))
                 return false;
         if (!monitor_power(monitor, &watts, error))
             return false;

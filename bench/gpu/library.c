@@ -118,7 +118,8 @@ bool measure_library(Gpu *gpu, char **arguments, GError **error)
     int operation = smm_name_index(smm_operation_names, arguments[0]);
     int precision = smm_name_index(smm_precision_names, arguments[1]);
     int way = smm_name_index(ways, arguments[2]), products;
-    if (operation < 0 || precision < 0 || way < 0 || (way == WAY_CUBLAS && (operation == SMM_STACK || smm_precisions[precision].parts > 1)))
+    if (operation < 0 || precision < 0 || way < 0 ||
+        (way == WAY_CUBLAS && (operation == SMM_STACK || smm_precisions[precision].parts > 1)))
         return error_fail(error, "there is no %s %s by %s", arguments[1], arguments[0],
                           arguments[2]);
     Subject subject = {.way = (Way)way,

@@ -212,19 +212,38 @@ static bool read_workload(Workload *workload, const Space *space, const char *pa
     return workload->total > 0 || error_fail(error, "%s has no row with any weight", path);
 }
 
+/* Say which levels the space needs for the LOST problems, the heaviest first. */
+static void note_lost(Focus *focus, const Space *space, const Points *lost, double share)
+{
+    enum { MOST_NAMED = 12 };
+    g_autoptr(Points) missing = points_new(1);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < lost->count * lost->width && missing->count < MOST_NAMED; i++)
+        if (!has_level(space, i % lost->width, &lost->values[i]) &&
+            points_add(missing, &lost->values[i]))
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", VALUE_STR(lost->values[i]));
+    g_autofree char *example = space_format_point(space, lost->values, lost->width);
+    g_autofree char *remedy = g_strdup_printf(
+        "; to tune them, add the levels %s to the file that 'gpudse space --format=yaml' prints",
+        list->str);
+    add_note(focus,
+             "%.1f%% of the work is in problems that have no valid point in %s, such as %s%s",
+             100 * share, space->file, example, list->len ? remedy : "");
+}
+
 /* Take the heaviest problems, until all but a negligible share of the work is accounted for. */
 static void take_heaviest(Focus *focus, const Space *space, const Workload *workload,
                           const char *path)
 {
-    size_t count = workload->problems->count, lost = 0, seen = 0;
+    size_t count = workload->problems->count, seen = 0;
     const double *weights = (const double *)workload->weights->data;
     g_autofree size_t *order = g_new(size_t, count);
     gsl_sort_index(order, weights, 1, count);
     g_autoptr(gsl_rng) rng = random_new(0, 0);
-    g_autofree char *example = NULL;
+    g_autoptr(Points) lost = points_new(space->n_problem);
     double kept_share = 0, lost_share = 0;
     focus->weights = g_new(double, count);
-    while (seen < MIN(count, MOST_PROBLEMS) && kept_share < COVERED_SHARE * (1 - lost_share)) {
+    while (seen < MIN(count, MOST_PROBLEMS) && kept_share <= COVERED_SHARE * (1 - lost_share)) {
         size_t next = order[count - ++seen];
         const Value *problem = points_row(workload->problems, next);
         double share = weights[next] / workload->total;
@@ -232,20 +251,16 @@ static void take_heaviest(Focus *focus, const Space *space, const Workload *work
             focus->weights[points_append(focus->problems, problem)] = share;
             kept_share += share;
         } else if (share > 0) {
+            points_append(lost, problem);
             lost_share += share;
-            if (!lost++)
-                example = space_format_point(space, problem, space->n_problem);
         }
     }
-    add_note(focus, "tuning %zu of the %zu problems in %s, with %.1f%% of their work",
-             focus->problems->count, count, path, 100 * kept_share);
-    if (lost)
-        add_note(focus,
-                 "%.1f%% of that work is in problems that %s lacks or has no valid point for, such "
-                 "as %s; 'gpudse space --format=yaml' prints a space to add levels to",
-                 100 * lost_share, space->file, example);
+    if (lost->count)
+        note_lost(focus, space, lost, lost_share);
     if (workload->foreign_rows)
         add_note(focus, "rows of %s that are for other spaces: %zu", path, workload->foreign_rows);
+    add_note(focus, "tuning %zu of the %zu problems in %s, with %.1f%% of their work",
+             focus->problems->count, count, path, 100 * kept_share);
 }
 
 static bool focus_on_workload(Focus *focus, const Space *space, const char *path, GError **error)
@@ -273,7 +288,8 @@ Focus *focus_read(const Space *space, const char *text, GError **error)
               : !is_file || !focus_on_workload(focus, space, text, error))
         return NULL;
     if (!focus->problems->count) {
-        error_usage(error, "no problem that --focus=%s names has a valid point", text);
+        error_usage(error, "no problem that --focus=%s names has a valid point%s%s", text,
+                    sizes ? "" : ": ", sizes ? "" : (const char *)focus->notes->pdata[0]);
         return NULL;
     }
     return g_steal_pointer(&focus);

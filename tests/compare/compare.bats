@@ -70,7 +70,7 @@ cells() {
     contains "$stderr" 'fail in B (1), such as size=1,tile=1'
     contains "$stderr" '0 of A, 2 of B'
     run -0 --separate-stderr gpudse compare b.db a.db --each --tolerance=5
-    [ "${lines[1]%%,[0-9.][0-9.]*}" = 1,1,time, ]
+    [[ ${lines[1]} == 1,1,time,,*,,,,better,0,3 ]]
     [ "$(cells runs_a)" = '0 3 3 3 3 3 3 3 3 3' ]
 }
 
