@@ -82,6 +82,19 @@ static bool pad(Variant *variant, int most, GError **error)
     return true;
 }
 
+/* PTX comes with no report from the assembler, so ask the driver. Local memory then stands for the
+ * spills. */
+static bool ask_resources(Variant *variant, const GpuInfo *gpu, int static_shared, GError **error)
+{
+    SmmResources *used = &variant->resources;
+    used->static_shared_bytes = static_shared;
+    return CUDA(error, cuKernelGetAttribute, &used->registers, CU_FUNC_ATTRIBUTE_NUM_REGS,
+                variant->kernel, gpu->device) &&
+           CUDA(error, cuKernelGetAttribute, &used->spill_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+                variant->kernel, gpu->device) &&
+           variant_check(variant, gpu, error);
+}
+
 bool variant_configure(Variant *variant, const GpuInfo *gpu, GError **error)
 {
     const CUfunction_attribute dynamic = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
@@ -90,6 +103,8 @@ bool variant_configure(Variant *variant, const GpuInfo *gpu, GError **error)
               variant->kernel, gpu->device) ||
         !CUDA(error, cuKernelGetAttribute, &fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
               variant->kernel, gpu->device))
+        return false;
+    if (!variant->resources.registers && !ask_resources(variant, gpu, fixed, error))
         return false;
     if (variant->threads > threads)
         return point_fail(error, RUN_INVALID, "the kernel takes at most %d threads a block, not %d",
