@@ -1,6 +1,7 @@
 /* What libgpusmm costs on the host, in CPU time. It needs NVRTC but no GPU, so the driver's part in
  * loading and launching a kernel is left out. Arguments are ignored. */
 #include <glib.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -10,6 +11,7 @@
 #include "schedule.h"
 #include "slots.h"
 #include "source.h"
+#include "tests/kernels/draw.h"
 
 enum { HOPPER = 90, TABLE_SIDE = 45, TABLE_ROWS = TABLE_SIDE * TABLE_SIDE * TABLE_SIDE };
 
@@ -77,6 +79,37 @@ static void time_compiles(void)
     report("cold compile, mean of 40 kernels", 1e3 * sum / count, "ms", "target: under 200");
     report("cold compile, slowest", 1e3 * slowest, "ms", "");
     report("from the disk cache, slowest", 1e3 * slowest_cached, "ms", "target: under 2");
+}
+
+static int ascending(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+/* The tuner's needed_registers against the assembler's report. */
+static void check_registers(void)
+{
+    enum { KERNELS = 110 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    double errors[KERNELS];
+    for (int i = 0; i < KERNELS; i++) {
+        SmmProblem p;
+        SmmConfig config;
+        double values[SMM_DERIVED_COUNT];
+        do {
+            must(draw_kernel(random, i % KIND_COUNT, HOPPER, &p, &config));
+            p = (SmmProblem){p.operation, p.precision, p.m, p.n, p.k, .capability = HOPPER};
+        } while (!smm_derive(&p, &config, values));
+        SmmBinary binary;
+        must(!smm_kernel_compile(&p, &config, &binary));
+        errors[i] =
+            fabs(values[1] / smm_binary_resources(&binary, SMM_KERNEL_SYMBOL).registers - 1);
+        smm_binary_clear(&binary);
+    }
+    qsort(errors, KERNELS, sizeof *errors, ascending);
+    report("needed_registers, median error on 110 random kernels", 100 * errors[KERNELS / 2], "%",
+           "");
 }
 
 static void time_look_ups(void)
@@ -160,6 +193,7 @@ int main(void)
         return EXIT_FAILURE;
     }
     time_compiles();
+    check_registers();
     time_look_ups();
     time_table();
     time_derived_values();

@@ -5,7 +5,6 @@
 
 enum {
     KIB = 1024,
-    SCHEDULERS = 4,         /* in a multiprocessor */
     UNSHARED_THREADS = 128, /* where teams are small, the size of a block hardly matters */
     MAX_PACKED_THREADS = 64,
     MAX_DIRECT_WARPS = 16,
@@ -263,7 +262,7 @@ long long smm_grid(const SmmGeometry *geometry, int count, int share)
 /* A multiprocessor wants a team for each of its schedulers, and a warp's worth of small teams. */
 int smm_share(const SmmGeometry *geometry, int entries, int count, int multiprocessors)
 {
-    int wanted = multiprocessors * SCHEDULERS * smm_divide_up(SMM_WARP, geometry->team_threads);
+    int wanted = multiprocessors * SMM_SCHEDULERS * smm_divide_up(SMM_WARP, geometry->team_threads);
     wanted = smm_divide_up(wanted, geometry->m.panels * geometry->n.panels);
     int share = wanted ? smm_min(entries, (count - 1) / wanted + 1) : entries;
     while (smm_grid(geometry, count, share) > INT_MAX)

@@ -15,7 +15,7 @@ typedef struct {
     double bytes_per_clock;      /* from device memory */
 } SmmHardware;
 
-enum { SMM_REGISTER_FILE = 65536, SMM_RESERVED_SHARED = 1024 };
+enum { SMM_SCHEDULERS = 4, SMM_REGISTER_FILE = 65536, SMM_RESERVED_SHARED = 1024 };
 enum { SMM_MIN_PANEL_TILE = 4 }; /* tile_m tile_n, where a product spans several blocks */
 
 const SmmHardware *smm_hardware(int capability);

@@ -3,7 +3,7 @@ noinst_LTLIBRARIES += %D%/libsmm.la
 KERNEL_LIBS += %D%/libsmm.la
 %C%_libsmm_la_CFLAGS = -std=c11 $(WARNINGS) -pthread
 %C%_libsmm_la_SOURCES = %D%/gpusmm.h %D%/tuning.h %D%/parameters.c %D%/geometry.c %D%/geometry.h \
-	%D%/derived.c %D%/rules.c %D%/rules.h %D%/failure.c %D%/failure.h \
+	%D%/counts.c %D%/counts.h %D%/derived.c %D%/rules.c %D%/rules.h %D%/failure.c %D%/failure.h \
 	%D%/table.c %D%/table.h %D%/key.h %D%/file.c %D%/file.h %D%/catalogue.c %D%/catalogue.h \
 	%D%/hash.h %D%/numbering.c %D%/numbering.h %D%/schedule.c %D%/schedule.h
 

@@ -92,7 +92,7 @@ SmmConfigText smm_config_text(const SmmConfig *config);
 const char *smm_invalid(const SmmProblem *problem, const SmmConfig *config);
 
 /* What the hardware makes of a configuration: inputs for the tuner's models, all positive. */
-enum { SMM_DERIVED_COUNT = 12 };
+enum { SMM_DERIVED_COUNT = 15 };
 extern const char *const smm_derived_names[SMM_DERIVED_COUNT];
 
 /* Fill VALUES and return true if CONFIG is valid; return false otherwise. */

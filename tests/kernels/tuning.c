@@ -135,6 +135,31 @@ TEST(every_shape_has_hundreds_of_configurations_with_positive_derived_values)
     }
 }
 
+static double derived(const SmmProblem *problem, SmmConfig config, const char *name)
+{
+    double values[SMM_DERIVED_COUNT];
+    assert_true(smm_derive(problem, &config, values));
+    int i = 0;
+    while (strcmp(smm_derived_names[i], name) != 0)
+        i++;
+    return values[i];
+}
+
+TEST(derived_values_count_sectors_atomics_and_bank_conflicts)
+{
+    SmmProblem problem = {.m = 16, .n = 16, .k = 8, .capability = 90};
+    SmmConfig config = {{SMM_DIRECT, SMM_M16N8K8, 1, 2, 8, 1, 1, SMM_LOAD_NORMAL, 128}};
+    assert_near(derived(&problem, config, "product_bytes"), 8 * (128 + 128 + 2 * 256), 0);
+    double conflicting = derived(&problem, config, "operand_clocks");
+    problem.m = problem.n = 12;
+    assert_true(derived(&problem, config, "operand_clocks") < conflicting / 2);
+    /* Blocks of 72 bytes always lie on three sectors. */
+    problem = (SmmProblem){SMM_BATCHED, GPUSMM_F64, 3, 3, 3, .capability = 90};
+    config.tile_n = 1;
+    config.instruction = SMM_M8N8K4;
+    assert_near(derived(&problem, config, "product_bytes"), 3 * 96, 0);
+}
+
 TEST(a_value_out_of_range_is_invalid)
 {
     const SmmProblem problem = {.m = 23, .n = 23, .k = 23, .capability = 90};
@@ -153,6 +178,7 @@ int main(void)
         cmocka_unit_test(the_rules_are_points_of_the_space),
         cmocka_unit_test(the_baseline_has_a_thread_for_each_2x2_tile),
         cmocka_unit_test(every_shape_has_hundreds_of_configurations_with_positive_derived_values),
+        cmocka_unit_test(derived_values_count_sectors_atomics_and_bank_conflicts),
         cmocka_unit_test(a_value_out_of_range_is_invalid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
