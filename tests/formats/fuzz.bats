@@ -14,7 +14,8 @@ setup_file() {
     echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' >probe.c
     if compile probe.c -o probe 2>/dev/null; then
         compile -c "$SOURCE_DIR"/src/{space,formats}/*.c "$BATS_TEST_DIRNAME/fuzz/builtin.c" \
-            "$SOURCE_DIR"/src/base/{error,output,points,random,status,value}.c
+            "$SOURCE_DIR"/src/base/{error,metric,output,points,random,status,value}.c \
+            "$SOURCE_DIR"/src/dataset/{objective,runs}.c
     fi
 }
 
@@ -36,6 +37,9 @@ fuzz() {
 @test "tables" {
     printf 'Title,,\nx,y,status,t\n1,"a, b",ok,0.5\n2,c,timeout,\n' >a
     printf 'x;t\r\n1.024;1 234,5\r\n' >b
+    printf 'id,x,valid,real_time,time_unit\n,,,ms,\n1,a_mean,no,2 ms,us\n2,a_stddev,yes,1,s\nTotal,,,3,\n' >c
+    printf 'x,status,t,e,goal,run_id,device,fingerprint\n007,ok,1,2,minimize maximize; e < 3,,G,x0123456789ab\n' >d
+    printf '[{"x": true, "t": 1, "state": "PRUNED"}]' >e
     cp "$BATS_TEST_DIRNAME"/{cache,t4}.json .
     fuzz table
 }
