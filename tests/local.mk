@@ -19,6 +19,7 @@ include %D%/formats/local.mk
 include %D%/study/local.mk
 include %D%/doe/local.mk
 include %D%/regression/local.mk
+include %D%/analysis/local.mk
 include %D%/models/local.mk
 include %D%/search/local.mk
 include %D%/tables/local.mk

@@ -55,24 +55,32 @@ Explanation *explanation_new(const Space *space, const Runs *runs, const Surroga
     Explanation *explanation = g_new(Explanation, 1);
     *explanation = (Explanation){.space = space,
                                  .model = model,
-                                 .response = name ? name : objective_name(space),
+                                 .response = name ? name : space->objective,
                                  .runs = observed->count,
                                  .left_out = runs->count - observed->count,
                                  .regression = regression ? regression_summary(regression) : NULL,
                                  .discoveries = surrogate_terms(surrogate),
-                                 .effects = effects_estimate(space, runs, response, NULL),
-                                 .problems = problems_to_list(space, observed),
-                                 .problem_effects =
-                                     g_ptr_array_new_with_free_func((GDestroyNotify)effects_free)};
-    for (size_t p = 0; p < explanation->problems->count; p++)
-        g_ptr_array_add(
-            explanation->problem_effects,
-            effects_estimate(space, runs, response, points_row(explanation->problems, p)));
+                                 .problems = problems_to_list(space, observed)};
+    const Criterion *criterion = name ? NULL : space->objectives;
+    for (size_t i = 0; name && i < space->n_objectives; i++)
+        if (g_str_equal(name, space->objectives[i].text))
+            criterion = &space->objectives[i];
+    explanation->best = criterion ? "best" : "lowest";
+    explanation->worst = criterion ? "worst" : "highest";
+    explanation->estimator =
+        effects_estimator_new(space, runs, response, criterion && criterion->maximize, surrogate);
     if (surrogate_bottleneck_model(surrogate))
         add_limits(explanation, surrogate_bottleneck_model(surrogate), runs);
     g_autofree double *held_out = surrogate_held_out(surrogate);
     explanation->misses = misses_measure(held_out, response, runs->count);
+    explanation->values = g_steal_pointer(&response);
     return explanation;
+}
+
+Effects *explanation_effects(const Explanation *explanation, size_t problem)
+{
+    return effects_estimate(explanation->estimator,
+                            problem ? points_row(explanation->problems, problem - 1) : NULL);
 }
 
 void explanation_free(Explanation *explanation)
@@ -80,9 +88,9 @@ void explanation_free(Explanation *explanation)
     if (!explanation)
         return;
     g_array_unref(explanation->discoveries);
-    effects_free(explanation->effects);
+    effects_estimator_free(explanation->estimator);
+    g_free(explanation->values);
     points_free(explanation->problems);
-    g_ptr_array_unref(explanation->problem_effects);
     g_clear_pointer(&explanation->limits, g_ptr_array_unref);
     g_free(explanation);
 }

@@ -1,4 +1,7 @@
 #include "analysis/explanation.h"
+#include "analysis/verdict.h"
+
+#include <math.h>
 
 static void put_names(Json *json, const char *key, char **names)
 {
@@ -61,33 +64,69 @@ static void put_limits(Json *json, const GArray *limits)
     json_end_array(json);
 }
 
-static void put_effect(Json *json, const Effect *effect)
+static void put_levels(Json *json, const Explanation *explanation, const Effects *effects,
+                       const Effect *effect)
+{
+    bool clear = verdict_is_clear(effect);
+    json_value(json, "total_share", effect->total_share);
+    json_value(json, explanation->best, clear ? effect->levels[effect->best].level : NAN);
+    json_value(json, explanation->worst, clear ? effect->levels[effect->worst].level : NAN);
+    json_value(json, "factor", verdict_factor(effect));
+    g_autofree char *words = effect->order == 1 ? verdict_size(effects, effect) : NULL;
+    json_text(json, "difference", words);
+    json_begin_array(json, "levels");
+    for (const LevelMean *level = effect->levels; level < effect->levels + effect->n_levels;
+         level++) {
+        json_begin_object(json, NULL);
+        json_value(json, "level", level->level);
+        json_value(json, "mean", level->mean);
+        json_value(json, "margin", level->margin);
+        json_value(json, "runs", (double)level->runs);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_effect(Json *json, const Explanation *explanation, const Effects *effects,
+                       const Effect *effect)
 {
     json_begin_object(json, NULL);
     json_text(json, "term", effect->name);
     json_value(json, "effect", effect->effect);
     json_value(json, "std_error", effect->std_error);
+    json_value(json, "margin", effect->margin);
     json_value(json, "p_value", effect->p_value);
     json_value(json, "half_normal", effect->half_normal);
     put_names(json, "aliased_with", effect->aliases);
-    json_begin_array(json, "levels");
-    for (size_t i = 0; i < effect->n_levels; i++) {
-        json_begin_object(json, NULL);
-        json_value(json, "level", effect->levels[i]);
-        json_value(json, "mean", effect->means[i]);
-        json_end_object(json);
+    if (effects->method == EFFECTS_ANOVA) {
+        json_value(json, "df", effect->freedom ? (double)effect->freedom : NAN);
+        json_value(json, "sum_of_squares", effect->squares);
+        json_value(json, "f", effect->f_ratio);
     }
-    json_end_array(json);
+    json_value(json, "share", effect->share);
+    put_levels(json, explanation, effects, effect);
     json_end_object(json);
 }
 
-static void put_effects(Json *json, const Effects *effects)
+static void put_effects(Json *json, const Explanation *explanation, size_t problem)
 {
+    static const char *const methods[] = {[EFFECTS_ANOVA] = "anova",
+                                          [EFFECTS_MEASURED] = "measured",
+                                          [EFFECTS_MODELLED] = "modelled"};
+    g_autoptr(Effects) effects = explanation_effects(explanation, problem);
+    json_text(json, "effects_method", effects->count ? methods[effects->method] : NULL);
     json_text(json, "effects_scale", effects->logarithmic ? "log" : "linear");
     json_begin_array(json, "effects");
     for (size_t i = 0; i < effects->count; i++)
-        put_effect(json, &effects->effect[i]);
+        put_effect(json, explanation, effects, &effects->effect[i]);
     json_end_array(json);
+    if (effects->count && effects->method == EFFECTS_ANOVA) {
+        json_begin_object(json, "anova");
+        json_value(json, "residual_df", (double)effects->residual_freedom);
+        json_value(json, "residual_sum_of_squares", effects->residual_squares);
+        json_value(json, "total_sum_of_squares", effects->total_squares);
+        json_end_object(json);
+    }
     json_begin_object(json, "lenth");
     json_value(json, "pse", effects->lenth.pse);
     json_value(json, "me", effects->lenth.me);
@@ -115,7 +154,7 @@ void explanation_print_json(const Explanation *explanation)
     } else {
         put_discoveries(json, explanation->discoveries);
     }
-    put_effects(json, explanation->effects);
+    put_effects(json, explanation, 0);
     json_begin_array(json, "problems");
     for (size_t p = 0; p < explanation->problems->count; p++) {
         json_begin_object(json, NULL);
@@ -125,7 +164,7 @@ void explanation_print_json(const Explanation *explanation)
         json_end_object(json);
         if (explanation->limits)
             put_limits(json, explanation->limits->pdata[p + 1]);
-        put_effects(json, explanation->problem_effects->pdata[p]);
+        put_effects(json, explanation, p + 1);
         json_end_object(json);
     }
     json_end_array(json);

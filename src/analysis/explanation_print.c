@@ -2,10 +2,9 @@
 
 #include <math.h>
 
-/* How much a table shows, unless all the effects are asked for. */
-enum { EFFECTS_SHOWN = 15, EFFECTS_SHOWN_PER_PROBLEM = 5, PROBLEMS_SHOWN = 12, ALIASES_SHOWN = 4 };
+enum { ALIASES_SHOWN = 4 };
 
-static void print_names(Printer *printer, Format format, char **names)
+void explanation_print_names(Printer *printer, Format format, char **names)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; names[i]; i++) {
@@ -18,7 +17,7 @@ static void print_names(Printer *printer, Format format, char **names)
     printer_text(printer, text->len ? text->str : NULL);
 }
 
-static char *headline(const Explanation *explanation)
+char *explanation_headline(const Explanation *explanation)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s model of %s from %zu run%s", explanation->model,
@@ -36,8 +35,11 @@ static char *headline(const Explanation *explanation)
 
 static void print_terms(const RegressionSummary *summary, Format format)
 {
-    static const char *const columns[] = {"term",    "estimate",     "std_error", "t",
-                                          "p_value", "aliased_with", NULL};
+    bool aliased = format == FORMAT_CSV;
+    for (size_t t = 0; t < summary->n_terms; t++)
+        aliased |= summary->terms[t].partners != NULL;
+    const char *const columns[] = {
+        "term", "estimate", "std_error", "t", "p_value", aliased ? "aliased_with" : NULL, NULL};
     Printer *printer = printer_with_columns(format, columns);
     for (const Coefficient *term = summary->terms; term < summary->terms + summary->n_terms;
          term++) {
@@ -47,8 +49,8 @@ static void print_terms(const RegressionSummary *summary, Format format)
         printer_number(printer, term->t);
         printer_number(printer, term->p_value);
         if (term->partners && *term->partners)
-            print_names(printer, format, term->partners);
-        else
+            explanation_print_names(printer, format, term->partners);
+        else if (aliased)
             printer_text(printer, term->partners ? "(zero in every run)" : NULL);
     }
     printer_finish(printer);
@@ -86,34 +88,10 @@ static void print_discoveries(const GArray *discoveries)
     printer_finish(printer);
 }
 
-/* The cells that every table of effects has. */
-static void print_effect(Printer *printer, Format format, const Effects *effects, size_t rank)
-{
-    const Effect *effect = &effects->effect[rank];
-    printer_text(printer, effect->name);
-    printer_number(printer, effect->effect);
-    if (effects->logarithmic || format == FORMAT_CSV)
-        printer_number(printer, effects->logarithmic ? 100 * expm1(effect->effect) : NAN);
-    printer_number(printer, effect->std_error);
-    printer_number(printer, effect->p_value);
-    print_names(printer, format, effect->aliases);
-}
-
-static Printer *effects_printer(Format format, bool by_problem, bool percent)
-{
-    static const char *const columns[] = {"problem",   "term",    "effect",      "percent",
-                                          "std_error", "p_value", "aliased_with"};
-    Printer *printer = printer_new(stdout, format);
-    for (size_t i = !by_problem; i < G_N_ELEMENTS(columns); i++)
-        if (percent || !g_str_equal(columns[i], "percent"))
-            printer_column(printer, columns[i]);
-    return printer;
-}
-
-static char *problem_name(const Explanation *explanation, size_t problem)
+char *explanation_problem(const Explanation *explanation, size_t row)
 {
     const Points *problems = explanation->problems;
-    return space_format_point(explanation->space, points_row(problems, problem), problems->width);
+    return space_format_point(explanation->space, points_row(problems, row), problems->width);
 }
 
 /* A row for each parameter, with a column of shares overall and one for each problem. */
@@ -126,7 +104,7 @@ static void print_limits(const Explanation *explanation, Format format)
     Printer *printer =
         printer_with_columns(format, (const char *const[]){"term", "exponent", "share", NULL});
     for (size_t p = 0; p < n_problems; p++) {
-        g_autofree char *problem = problem_name(explanation, p);
+        g_autofree char *problem = explanation_problem(explanation, p);
         printer_column(printer, problem);
     }
     GArray **limits = (GArray **)explanation->limits->pdata;
@@ -151,85 +129,25 @@ static void print_bottlenecks(const Explanation *explanation)
            explanation->sharpness > 0 ? "maximum" : "minimum", fabs(explanation->sharpness));
 }
 
-static void print_effects_csv(const Explanation *explanation)
-{
-    size_t n_problems = explanation->problems->count;
-    Printer *printer = effects_printer(FORMAT_CSV, n_problems, true);
-    for (size_t p = 0; p <= n_problems; p++) {
-        const Effects *effects =
-            p ? explanation->problem_effects->pdata[p - 1] : explanation->effects;
-        g_autofree char *problem = p ? problem_name(explanation, p - 1) : g_strdup("overall");
-        for (size_t rank = 0; rank < effects->count; rank++) {
-            if (n_problems)
-                printer_text(printer, problem);
-            print_effect(printer, FORMAT_CSV, effects, rank);
-        }
-    }
-    printer_finish(printer);
-}
-
-static void print_effects(const Effects *effects, const char *response, const char *scope,
-                          size_t most)
-{
-    if (!effects->count) {
-        printf("\nThe runs%s are too few to show an effect.\n", scope);
-        return;
-    }
-    printf(effects->logarithmic ? "\nEffects on log(%s)%s" : "\nEffects on %s%s", response, scope);
-    if (effects->count > most)
-        printf(", the largest %zu of %zu", most, effects->count);
-    printf(":\n");
-    Printer *printer = effects_printer(FORMAT_TABLE, false, effects->logarithmic);
-    for (size_t rank = 0; rank < MIN(effects->count, most); rank++)
-        print_effect(printer, FORMAT_TABLE, effects, rank);
-    printer_finish(printer);
-    if (effects->two_level && effects->lenth.pse > 0)
-        printf("Lenth's pseudo standard error %.4g, margin of error %.4g, simultaneous %.4g.\n",
-               effects->lenth.pse, effects->lenth.me, effects->lenth.sme);
-    if (!isnan(effects->curvature))
-        printf(isnan(effects->curvature_p_value) ? "%s %.4g.\n" : "%s %.4g (p = %.3g).\n",
-               "Curvature, the corners less the centre, is", effects->curvature,
-               effects->curvature_p_value);
-}
-
-static void print_table(const Explanation *explanation, bool effects_only)
-{
-    if (!effects_only && explanation->regression)
-        print_regression(explanation->regression);
-    else if (!effects_only && explanation->limits)
-        print_bottlenecks(explanation);
-    else if (!effects_only)
-        print_discoveries(explanation->discoveries);
-    size_t n_problems = explanation->problems->count;
-    print_effects(explanation->effects, explanation->response, n_problems ? " overall" : "",
-                  effects_only ? SIZE_MAX : EFFECTS_SHOWN);
-    if (!effects_only && n_problems > PROBLEMS_SHOWN) {
-        printf("--effects lists them for each of the %zu problems.\n", n_problems);
-        return;
-    }
-    for (size_t p = 0; p < n_problems; p++) {
-        g_autofree char *problem = problem_name(explanation, p);
-        g_autofree char *scope = g_strconcat(" for ", problem, NULL);
-        print_effects(explanation->problem_effects->pdata[p], explanation->response, scope,
-                      effects_only ? SIZE_MAX : EFFECTS_SHOWN_PER_PROBLEM);
-    }
-}
-
 void explanation_print(const Explanation *explanation, Format format, bool effects_only)
 {
-    g_autofree char *summary = headline(explanation);
     if (format == FORMAT_JSON) {
         explanation_print_json(explanation);
     } else if (format == FORMAT_TABLE) {
-        printf("The %s.\n", summary);
-        print_table(explanation, effects_only);
+        g_autofree char *headline = explanation_headline(explanation);
+        printf("The %s.\n", headline);
+        if (!effects_only && explanation->regression)
+            print_regression(explanation->regression);
+        else if (!effects_only && explanation->limits)
+            print_bottlenecks(explanation);
+        else if (!effects_only)
+            print_discoveries(explanation->discoveries);
+        explanation_print_effects(explanation, format, effects_only);
+    } else if (explanation->regression && !effects_only) {
+        print_terms(explanation->regression, format);
+    } else if (explanation->limits && !effects_only) {
+        print_limits(explanation, format);
     } else {
-        notice("the %s", summary);
-        if (explanation->regression && !effects_only)
-            print_terms(explanation->regression, format);
-        else if (explanation->limits && !effects_only)
-            print_limits(explanation, format);
-        else
-            print_effects_csv(explanation);
+        explanation_print_effects(explanation, format, true);
     }
 }

@@ -1,11 +1,36 @@
 libcore_a_SOURCES += \
-	%D%/contrasts.c \
-	%D%/contrasts.h \
+	%D%/anova.c \
+	%D%/anova.h \
+	%D%/compare.c \
+	%D%/compare.h \
 	%D%/effects.c \
 	%D%/effects.h \
+	%D%/effects_print.c \
+	%D%/experiment.c \
+	%D%/experiment.h \
 	%D%/explanation.c \
 	%D%/explanation.h \
 	%D%/explanation_json.c \
 	%D%/explanation_print.c \
-	%D%/key_factors.c \
-	%D%/key_factors.h
+	%D%/f_test.c \
+	%D%/f_test.h \
+	%D%/hidden_pair.c \
+	%D%/hidden_pair.h \
+	%D%/holes.c \
+	%D%/holes.h \
+	%D%/interactions.c \
+	%D%/interactions.h \
+	%D%/lines.c \
+	%D%/lines.h \
+	%D%/local_test.c \
+	%D%/local_test.h \
+	%D%/paired.c \
+	%D%/paired.h \
+	%D%/pairs.c \
+	%D%/pairs.h \
+	%D%/projection.c \
+	%D%/projection.h \
+	%D%/region.c \
+	%D%/region.h \
+	%D%/verdict.c \
+	%D%/verdict.h

@@ -7,7 +7,7 @@ static gboolean effects_only;
 
 static const GOptionEntry options[] = {
     {"model", 0, 0, G_OPTION_ARG_FILENAME, &given.model, "default: auto",
-     "auto|linear|quadratic|stepwise|bottleneck"},
+     "auto|linear|quadratic|stepwise|bottleneck|network"},
     {"formula", 0, 0, G_OPTION_ARG_FILENAME, &given.formula,
      "least squares, as in 'log(time) ~ a + b + a:b + a^2'", "FORMULA"},
     {"response", 0, 0, G_OPTION_ARG_FILENAME, &given.response,
@@ -35,7 +35,7 @@ static bool run(const Invocation *invocation, GError **error)
     if (!read_spec(&spec, error))
         return false;
     spec.seed = invocation->seed;
-    g_autoptr(Study) study = study_open(invocation->arguments[0], STUDY_READ, error);
+    g_autoptr(Study) study = cli_read_study(invocation, invocation->arguments[0], error);
     g_autoptr(Runs) runs = study ? study_runs(study, RUNS_CURRENT, error) : NULL;
     if (!runs)
         return false;
@@ -49,7 +49,14 @@ static bool run(const Invocation *invocation, GError **error)
     g_autoptr(Explanation) explanation = explanation_new(space, runs, surrogate, model, error);
     if (!explanation)
         return false;
-    surrogate_store(surrogate, study);
+    if (!invocation->revision)
+        surrogate_store(surrogate, study);
+    if (explanation->runs > MOST_FITTED_POINTS && !explanation->regression && !explanation->limits)
+        notice("the model uses at most %d of the measured points, chosen at random",
+               MOST_FITTED_POINTS);
+    g_autofree char *headline = explanation_headline(explanation);
+    if (invocation->format == FORMAT_CSV)
+        notice("the %s", headline);
     explanation_print(explanation, invocation->format, effects_only);
     return true;
 }
@@ -57,9 +64,9 @@ static bool run(const Invocation *invocation, GError **error)
 const Command command_fit = {
     .name = "fit",
     .arguments = "STUDY",
-    .summary = "Fit a model to the runs, and show its error, its terms and the ranked effects.",
+    .summary = "Fit a model to the runs, and show its error and how much each parameter matters.",
     .example = "gpudse fit study.db --formula='log(time) ~ tile * unroll + layout'",
     .options = options,
-    .takes = TAKES_SEED | TAKES_FORMAT,
+    .takes = TAKES_SEED | TAKES_REVISION | TAKES_FORMAT,
     .run = run,
 };

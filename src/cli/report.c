@@ -21,7 +21,7 @@ static bool run(const Invocation *invocation, GError **error)
         return false;
     if (!output && !plot)
         return error_usage(error, "give --output=DIR for a page, or --plot=NAME for one plot");
-    g_autoptr(Study) study = study_open(invocation->arguments[0], STUDY_READ, error);
+    g_autoptr(Study) study = cli_read_study(invocation, invocation->arguments[0], error);
     return study &&
            report_write(study, &(ReportOptions){output, plot, (ImageKind)kind, invocation->seed},
                         error);
@@ -33,6 +33,6 @@ const Command command_report = {
     .summary = "Write the answer and its plots as a web page.",
     .example = "gpudse report study.db --output=report",
     .options = options,
-    .takes = TAKES_SEED,
+    .takes = TAKES_SEED | TAKES_REVISION,
     .run = run,
 };

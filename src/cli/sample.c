@@ -164,8 +164,12 @@ static Points *queue_given(Study *study, GError **error)
 static Points *queue_sampled(Study *study, const SampleRequest *request, GError **error)
 {
     int design = (int)request->design;
-    g_autoptr(Points) points = design == DESIGN_GUIDED ? sample_guided(study, request, error)
-                                                       : sample_design(study, request, error);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Points) points = design == DESIGN_GUIDED
+                                   ? sample_guided(study, request, error)
+                                   : sample_design(study, request, notes, error);
+    for (size_t i = 0; i < notes->len; i++)
+        notice("%s", (char *)notes->pdata[i]);
     return points ? queue_design(study, points, designs[design], error) : NULL;
 }
 

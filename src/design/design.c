@@ -17,6 +17,12 @@ static bool is_allowed(const double *run, void *data)
 {
     Rules *rules = data;
     factors_decode(rules->factors, run, rules->point);
+    /* A parameter that does not apply has moved to its default, and so the run is another. */
+    for (size_t f = 0; f < rules->factors->count; f++) {
+        const Factor *factor = &rules->factors->factor[f];
+        if (!value_equal(rules->point[factor->parameter], factor->levels->values[(size_t)run[f]]))
+            return false;
+    }
     return points_find(rules->taken, rules->point) < 0 &&
            space_valid(rules->factors->space, rules->point);
 }
@@ -35,7 +41,7 @@ static void add_block(Rules *rules, size_t count, size_t total, bool thorough, g
 {
     const Factors *factors = rules->factors;
     size_t wanted = 4 * count + (thorough ? THOROUGH_CANDIDATES : QUICK_CANDIDATES);
-    g_autoptr(Points) drawn = factors_draw(factors, wanted, rules->taken, rng);
+    g_autoptr(Points) drawn = factors_draw_branches(factors, wanted, rules->taken, rng);
     g_autoptr(Points) candidates = runs_of_points(factors, drawn);
     g_autoptr(Points) existing = runs_so_far(factors, rules->taken);
     g_autofree DoeFactor *shapes = g_new(DoeFactor, factors->count + 1);

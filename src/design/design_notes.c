@@ -3,6 +3,14 @@
 #include "design/placement.h"
 #include "doe/two_level.h"
 
+void add_note(GPtrArray *notes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
 static const char *factor_name(const Factors *factors, size_t f)
 {
     return factors->space->names[factors->factor[f].parameter];
@@ -60,29 +68,30 @@ static char *alias_chains(const Factors *factors, const Points *design)
     return g_string_free(lines, false);
 }
 
-void design_describe(const Factors *factors, const Points *design)
+void design_describe(GPtrArray *notes, const Factors *factors, const Points *design)
 {
     size_t resolution = doe_resolution(design);
     if (resolution == SIZE_MAX) {
-        notice("%zu runs for %zu factors: the full factorial, with nothing aliased", design->count,
-               factors->count);
+        add_note(notes, "%zu runs for %zu factors: the full factorial, with nothing aliased",
+                 design->count, factors->count);
         return;
     }
-    notice("%zu runs for %zu factors, resolution %s", design->count, factors->count,
-           doe_numeral(resolution));
+    add_note(notes, "%zu runs for %zu factors, resolution %s", design->count, factors->count,
+             doe_numeral(resolution));
     g_autofree char *chains = alias_chains(factors, design);
     if (*chains)
-        notice("aliases among main effects and two-factor interactions:%s", chains);
+        add_note(notes, "aliases among main effects and two-factor interactions:%s", chains);
     else if (resolution == 3)
-        notice(
+        add_note(
+            notes,
             "main effects are partly aliased with two-factor interactions; --foldover frees them");
     else if (resolution == 4)
-        notice("two-factor interactions are partly aliased with each other");
+        add_note(notes, "two-factor interactions are partly aliased with each other");
     else
-        notice("main effects and two-factor interactions are all clear of each other");
+        add_note(notes, "main effects and two-factor interactions are all clear of each other");
 }
 
-void design_describe_generators(const Factors *factors, size_t runs)
+void design_describe_generators(GPtrArray *notes, const Factors *factors, size_t runs)
 {
     g_autofree unsigned *columns = doe_fraction_columns(factors->count, runs);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -95,10 +104,10 @@ void design_describe_generators(const Factors *factors, size_t runs)
                                        columns[f] >> b > 1 ? ":" : "");
     }
     if (text->len)
-        notice("generators:%s", text->str);
+        add_note(notes, "generators:%s", text->str);
 }
 
-void design_describe_held(const Factors *factors, size_t first)
+void design_describe_held(GPtrArray *notes, const Factors *factors, size_t first)
 {
     const Space *space = factors->space;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -108,26 +117,31 @@ void design_describe_held(const Factors *factors, size_t first)
         else if (space->parameters[i].levels->count > 1)
             g_string_append_printf(text, " %s=%s", space->names[i], VALUE_STR(factors->held[i]));
     if (text->len)
-        notice("holding%s", text->str);
+        add_note(notes, "holding%s", text->str);
 }
 
-void design_describe_damage(const Factors *factors, const Points *points, size_t wanted,
-                            size_t replaced)
+void design_describe_damage(GPtrArray *notes, const Factors *factors, const Points *points,
+                            size_t wanted, size_t replaced)
 {
     if (replaced)
-        notice("%zu of the %zu runs were not valid, and are replaced by the nearest that are",
-               replaced, wanted);
+        add_note(notes,
+                 "%zu of the %zu runs were not valid, and are replaced by the nearest that are",
+                 replaced, wanted);
     if (points->count < wanted)
-        notice("%zu of the %zu runs were not valid, and no valid point is left to replace them",
-               wanted - points->count, wanted);
+        add_note(notes,
+                 "%zu of the %zu runs were not valid, and no valid point is left to replace them",
+                 wanted - points->count, wanted);
     if (!replaced && points->count == wanted)
         return;
     g_autoptr(Points) runs = runs_of_points(factors, points);
     size_t pair[2];
     double correlation = runs->count ? doe_largest_correlation(runs, pair) : 0;
     if (correlation > 1e-9)
-        notice("the design is no longer orthogonal: the largest correlation is %.2f, of %s with %s",
-               correlation, factor_name(factors, pair[0]), factor_name(factors, pair[1]));
+        add_note(
+            notes,
+            "the design is no longer orthogonal: the largest correlation is %.2f, of %s with %s",
+            correlation, factor_name(factors, pair[0]), factor_name(factors, pair[1]));
     else
-        notice("the design is no longer sure to be balanced, nor its interactions orthogonal");
+        add_note(notes,
+                 "the design is no longer sure to be balanced, nor its interactions orthogonal");
 }

@@ -1,21 +1,6 @@
 #include "design/factors.h"
 
-Points *levels_in_order(const Space *space, size_t variable, const Points *values)
-{
-    bool declared = variable < space->n_parameters && space->parameters[variable].categorical;
-    const Points *all = declared ? space->parameters[variable].levels : NULL;
-    Points *levels = points_new(1);
-    for (size_t i = 0; declared && i < all->count; i++)
-        if (points_find(values, &all->values[i]) >= 0)
-            points_append(levels, &all->values[i]);
-    size_t placed = levels->count;
-    for (size_t i = 0; i < values->count; i++)
-        if (!declared || points_find(all, &values->values[i]) < 0)
-            points_append(levels, &values->values[i]);
-    points_sort(levels, placed);
-    points_find(levels, levels->values); /* builds the index */
-    return levels;
-}
+#include "space/level_order.h"
 
 Factors *factors_new(const Space *space, const bool *varied, const Value *held)
 {
@@ -24,7 +9,7 @@ Factors *factors_new(const Space *space, const bool *varied, const Value *held)
     *factors = (Factors){space, 0, g_new(Factor, width), g_new(Value, width)};
     for (size_t i = 0; i < width; i++) {
         const Points *levels = space->parameters[i].levels;
-        factors->held[i] = held ? held[i] : levels->values[0];
+        factors->held[i] = held ? held[i] : space->parameters[i].default_level;
         if (levels->count < 2 || (varied && !varied[i]))
             continue;
         factors->factor[factors->count++] =
@@ -89,6 +74,7 @@ void factors_decode(const Factors *factors, const double *run, Value *point)
     memcpy(point, factors->held, factors->space->n_parameters * sizeof *point);
     for (size_t f = 0; f < factors->count; f++)
         point[factors->factor[f].parameter] = factors->factor[f].levels->values[(size_t)run[f]];
+    space_settle(factors->space, point);
 }
 
 Points *runs_of_points(const Factors *factors, const Points *points)
@@ -122,20 +108,36 @@ static bool holds_any(const Factors *factors, size_t from, size_t to)
     return held > 0;
 }
 
-/* Keep those of up to a million combinations of the factors' levels that are valid. */
-static Points *draw_by_rejection(const Factors *factors, size_t count, const Points *exclude,
-                                 gsl_rng *rng)
+/* Keep those of up to TRIES combinations of the factors' levels that are valid. */
+static Points *draw_by_rejection(const Factors *factors, size_t count, size_t tries,
+                                 const Points *exclude, gsl_rng *rng)
 {
     const Space *space = factors->space;
-    size_t tries = (size_t)MIN(20 * factors_combinations(factors), 1e6 + 20 * (double)count);
     Points *points = points_new(space->n_parameters);
-    g_autofree Value *point = g_memdup2(factors->held, space->n_parameters * sizeof *point);
+    g_autofree Value *point = g_new(Value, space->n_parameters);
+    g_autofree double *run = g_new(double, factors->count + 1);
     for (size_t i = 0; i < tries && points->count < count; i++) {
-        for (const Factor *f = factors->factor; f < factors->factor + factors->count; f++)
-            point[f->parameter] = f->levels->values[gsl_rng_uniform_int(rng, f->levels->count)];
+        for (size_t f = 0; f < factors->count; f++)
+            run[f] = (double)gsl_rng_uniform_int(rng, factors->factor[f].levels->count);
+        factors_decode(factors, run, point);
         if (space_valid(space, point) && !(exclude && points_find(exclude, point) >= 0))
             points_add(points, point);
     }
+    return points;
+}
+
+Points *factors_draw_branches(const Factors *factors, size_t count, const Points *exclude,
+                              gsl_rng *rng)
+{
+    bool conditional = false;
+    for (size_t f = 0; f < factors->count; f++)
+        conditional |= factors->space->parameters[factors->factor[f].parameter].conditional;
+    if (!conditional)
+        return factors_draw(factors, count, exclude, rng);
+    Points *points = draw_by_rejection(factors, count, 20 * count, exclude, rng);
+    g_autoptr(Points) more = factors_draw(factors, points->count < count ? count : 0, exclude, rng);
+    for (size_t i = 0; i < more->count && points->count < count; i++)
+        points_add(points, points_row(more, i));
     return points;
 }
 
@@ -147,5 +149,6 @@ Points *factors_draw(const Factors *factors, size_t count, const Points *exclude
     bool one_problem = !factors->count || factors->factor[0].parameter >= space->n_problem;
     if (one_problem && !holds_any(factors, space->n_problem, space->n_parameters))
         return space_draw(space, factors->held, count, exclude, rng);
-    return draw_by_rejection(factors, count, exclude, rng);
+    size_t tries = (size_t)MIN(20 * factors_combinations(factors), 1e6 + 20 * (double)count);
+    return draw_by_rejection(factors, count, tries, exclude, rng);
 }

@@ -73,7 +73,7 @@ Points *runs_of_latin_hypercube(const Factors *factors, size_t count, gsl_rng *r
 typedef struct {
     const Factors *factors;
     const Points *avoid;
-    Points *used;    /* runs */
+    Points *used;    /* points */
     Value *point;    /* scratch */
     Points *pool;    /* valid runs */
     size_t n_fresh;  /* the rows of the pool from here on are known to be used */
@@ -84,7 +84,7 @@ static bool is_free(Placement *placement, const double *run)
 {
     factors_decode(placement->factors, run, placement->point);
     return space_valid(placement->factors->space, placement->point) &&
-           points_find(placement->used, run) < 0 &&
+           points_find(placement->used, placement->point) < 0 &&
            !(placement->avoid && points_find(placement->avoid, placement->point) >= 0);
 }
 
@@ -118,7 +118,7 @@ static bool start_from_pool(Placement *placement, const double *target, double *
             }
         }
         memcpy(run, points_row(pool, best), bytes);
-        if (points_find(placement->used, run) < 0)
+        if (is_free(placement, run))
             return true;
         memmove(points_row(pool, best), points_row(pool, --placement->n_fresh), bytes);
     }
@@ -153,43 +153,51 @@ static bool replace(Placement *placement, double *run, gsl_rng *rng)
     return true;
 }
 
-/* Append to POINTS, and return the number of replacements. */
-static size_t place_once(const Factors *factors, const Points *runs, const Points *avoid,
-                         Points *points, gsl_rng *rng)
+/* The row in the points that are used of RUN's, which is taken now; -1 if it is not free. */
+static ssize_t take(Placement *placement, const double *run)
 {
-    enum { UNPLACED = -1 };
-    size_t count = runs->count, missing = 0;
-    g_autoptr(Points) used = points_new(factors->count);
-    g_autofree Value *point = g_new(Value, factors->space->n_parameters);
-    g_autofree double *run = g_new(double, factors->count);
+    return is_free(placement, run) ? (ssize_t)points_append(placement->used, placement->point) : -1;
+}
+
+/* Append to POINTS, and return the number of replacements. STAND_INS has, for each run, what last
+ * stood for it, which is tried first so that all problems get the same design where they can. */
+static size_t place_once(const Factors *factors, const Points *runs, const Points *avoid,
+                         Points *stand_ins, Points *points, gsl_rng *rng)
+{
+    size_t count = runs->count, missing = 0, replaced = 0;
+    g_autoptr(Points) used = points_new(factors->space->n_parameters);
+    g_autofree Value *point = g_new(Value, used->width);
     g_autofree ssize_t *row = g_new(ssize_t, count); /* in used */
     Placement placement = {.factors = factors, .avoid = avoid, .used = used, .point = point};
     for (size_t i = 0; i < count; i++) {
-        const double *wanted = points_row(runs, i);
-        row[i] = is_free(&placement, wanted) ? (ssize_t)points_append(used, wanted) : UNPLACED;
-        missing += row[i] == UNPLACED;
+        row[i] = take(&placement, points_row(runs, i));
+        if (row[i] < 0 && !avoid)
+            row[i] = points_find(used, point);
     }
     size_t n_kept = used->count;
+    for (size_t i = 0; i < count; i++) {
+        row[i] = row[i] < 0 ? take(&placement, points_row(stand_ins, i)) : row[i];
+        missing += row[i] < 0;
+    }
     g_autoptr(Points) drawn = factors_draw(factors, missing ? POOL + 2 * count : 0, avoid, rng);
     g_autoptr(Points) pool = placement.pool = runs_of_points(factors, drawn);
     placement.n_fresh = pool->count;
     placement.compared = 16 + MOST_COMPARED / (missing + 1);
 
-    size_t replaced = 0;
+    g_autofree double *run = g_new(double, factors->count + 1);
     for (size_t i = 0; i < count; i++) {
         size_t first = avoid ? i : (size_t)points_find(runs, points_row(runs, i));
+        memcpy(run, points_row(runs, i), factors->count * sizeof *run);
         if (first < i) {
             row[i] = row[first];
-        } else if (row[i] == UNPLACED && pool->count) {
-            memcpy(run, points_row(runs, i), factors->count * sizeof *run);
-            if (replace(&placement, run, rng))
-                row[i] = (ssize_t)points_append(used, run);
+        } else if (row[i] < 0 && replace(&placement, run, rng)) {
+            row[i] = take(&placement, run);
+            memcpy(points_row(stand_ins, i), run, factors->count * sizeof *run);
         }
-        if (row[i] == UNPLACED)
+        if (row[i] < 0)
             continue;
         replaced += (size_t)row[i] >= n_kept;
-        factors_decode(factors, points_row(used, (size_t)row[i]), point);
-        points_append(points, point);
+        points_append(points, points_row(used, (size_t)row[i]));
     }
     return replaced;
 }
@@ -201,11 +209,14 @@ Points *place_runs(const Factors *factors, const Points *problems, const Points 
     g_autofree Value *held = g_memdup2(factors->held, width * sizeof *held);
     Factors of_problem = {factors->space, factors->count, factors->factor, held};
     Points *points = points_new(width);
+    g_autoptr(Points) stand_ins = points_new(runs->width);
+    for (size_t i = 0; i < runs->count; i++)
+        points_append(stand_ins, points_row(runs, i));
     *replaced = 0;
     for (size_t p = 0; p < (problems ? problems->count : 1); p++) {
         if (problems)
             memcpy(held, points_row(problems, p), problems->width * sizeof *held);
-        *replaced += place_once(&of_problem, runs, avoid, points, rng);
+        *replaced += place_once(&of_problem, runs, avoid, stand_ins, points, rng);
     }
     return points;
 }

@@ -18,7 +18,8 @@ Points *centre_runs(const Factors *factors, size_t count);
 Points *problems_to_cross(const Space *space, gsl_rng *rng);
 
 /* A point for each of RUNS in order, and that for each of PROBLEMS unless it is NULL. A run that is
- * not valid is replaced by a near one that no other run has, or left out if there is none;
+ * not valid is replaced by a near one that no other run has, the same for every problem that
+ * allows it, or left out if there is none;
  * *REPLACED counts the replacements. Equal runs share a point if AVOID is NULL. Otherwise the
  * points are distinct and not in AVOID. */
 Points *place_runs(const Factors *factors, const Points *problems, const Points *runs,

@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
 	%D%/focus.h \
 	%D%/guided.c \
 	%D%/guided.h \
+	%D%/key_factors.c \
+	%D%/key_factors.h \
 	%D%/sampling.c \
 	%D%/sampling.h \
 	%D%/strategy.c \

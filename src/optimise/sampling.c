@@ -1,10 +1,10 @@
 #include "optimise/sampling.h"
 
-#include "analysis/key_factors.h"
 #include "design/design.h"
 #include "design/design_notes.h"
 #include "design/placement.h"
 #include "doe/two_level.h"
+#include "optimise/key_factors.h"
 
 enum { USUAL_RESOLUTION = 4 };
 
@@ -13,6 +13,7 @@ typedef struct {
     Points *problems; /* that the design is crossed with, or NULL if it covers them as factors */
     Factors *factors;
     gsl_rng *rng;
+    GPtrArray *notes; /* borrowed */
 } Plan;
 
 static void plan_clear(Plan *plan)
@@ -93,7 +94,7 @@ static bool choose_factors(Plan *plan, Study *study, GError **error)
     g_autoptr(Runs) runs = list ? study_runs(study, RUNS_CURRENT, error) : NULL;
     if (list && !runs)
         return false;
-    g_autoptr(Effects) effects = list ? effects_estimate(space, runs, runs->objective, NULL) : NULL;
+    g_autoptr(Effects) effects = list ? effects_of_objective(space, runs, runs->objective) : NULL;
     if (top && !effects->count)
         return error_fail(error, "%s has no results to rank the factors by; measure a design first",
                           study_path(study));
@@ -103,7 +104,7 @@ static bool choose_factors(Plan *plan, Study *study, GError **error)
     plan_enter_problem(plan, 0);
     if (list) {
         hold_at_best(plan->factors, first, runs, effects, plan->rng);
-        design_describe_held(plan->factors, first);
+        design_describe_held(plan->notes, plan->factors, first);
     }
     return true;
 }
@@ -126,16 +127,17 @@ static Points *plackett_burman(size_t factors, size_t runs, GError **error)
     return NULL;
 }
 
-static Points *fraction_of_size(size_t factors, size_t runs, size_t resolution, GError **error)
+static Points *fraction_of_size(const Plan *plan, size_t runs, size_t resolution, GError **error)
 {
+    size_t factors = plan->factors->count;
     if (runs <= factors) {
         error_usage(error, "%zu runs cannot tell %zu factors apart; use --runs=%zu or more", runs,
                     factors, (size_t)1 << g_bit_storage(factors));
         return NULL;
     }
     if (g_bit_storage(runs) - 1 > factors) {
-        notice("%zu factors at two levels have only %zu points, not %zu", factors,
-               (size_t)1 << factors, runs);
+        add_note(plan->notes, "%zu factors at two levels have only %zu points, not %zu", factors,
+                 (size_t)1 << factors, runs);
         runs = (size_t)1 << factors;
     }
     g_autoptr(Points) design = doe_fraction(factors, runs);
@@ -146,15 +148,16 @@ static Points *fraction_of_size(size_t factors, size_t runs, size_t resolution, 
     return NULL;
 }
 
-static Points *fraction(size_t factors, size_t runs, size_t resolution, GError **error)
+static Points *fraction(const Plan *plan, size_t runs, size_t resolution, GError **error)
 {
+    size_t factors = plan->factors->count;
     if (factors >= FRACTION_MOST_RUNS) {
         error_usage(error, "a fraction takes at most %d factors, not %zu; use --factors",
                     FRACTION_MOST_RUNS - 1, factors);
         return NULL;
     }
     if (runs)
-        return fraction_of_size(factors, runs, resolution, error);
+        return fraction_of_size(plan, runs, resolution, error);
     resolution = resolution ? resolution : USUAL_RESOLUTION;
     Points *design = doe_fraction_of_resolution(factors, resolution);
     if (!design)
@@ -174,18 +177,18 @@ static Points *two_level_runs(const Plan *plan, GError **error)
         error_usage(error, "--center needs a numeric factor with three levels or more");
         return NULL;
     }
-    g_autoptr(Points) design =
-        request->design == DESIGN_PB
-            ? plackett_burman(factors->count, request->runs, error)
-            : fraction(factors->count, request->runs, request->resolution, error);
+    g_autoptr(Points) design = request->design == DESIGN_PB
+                                   ? plackett_burman(factors->count, request->runs, error)
+                                   : fraction(plan, request->runs, request->resolution, error);
     if (!design)
         return NULL;
     size_t unfolded = design->count;
     if (request->foldover && !doe_fold_over(design))
-        notice("the design is its own mirror image, so --foldover only repeats its runs");
-    design_describe(factors, design);
+        add_note(plan->notes,
+                 "the design is its own mirror image, so --foldover only repeats its runs");
+    design_describe(plan->notes, factors, design);
     if (request->design == DESIGN_FF && !request->foldover)
-        design_describe_generators(factors, unfolded);
+        design_describe_generators(plan->notes, factors, unfolded);
     Points *runs = runs_of_two_level(factors, design);
     for (size_t i = 0; i < centre->count; i++)
         points_append(runs, points_row(centre, i));
@@ -202,7 +205,7 @@ static void add_combinations(const Factors *factors, Points *points)
     for (size_t f = 1; f > 0;) {
         factors_decode(factors, run, point);
         if (space_valid(factors->space, point))
-            points_append(points, point);
+            points_add(points, point);
         f = factors->count;
         while (f > 0 && ++run[f - 1] == (double)factors->factor[f - 1].levels->count)
             run[--f] = 0;
@@ -262,7 +265,7 @@ static Points *place_everywhere(const Plan *plan, const Points *runs, const Poin
                                 size_t *replaced)
 {
     if (plan_problems(plan) > 1)
-        notice("the design is crossed with the %zu problems", plan_problems(plan));
+        add_note(plan->notes, "the design is crossed with the %zu problems", plan_problems(plan));
     return place_runs(plan->factors, plan->problems, runs, avoid, replaced, plan->rng);
 }
 
@@ -284,14 +287,14 @@ static Points *sample_spread(const Plan *plan, Study *study, GError **error)
     g_autoptr(Points) runs = spread_runs(plan, count, augmented);
     Points *points = place_everywhere(plan, runs, existing, &replaced);
     if (points->count < wanted && plan->request->runs)
-        notice("%zu points were asked for, but only %zu new valid ones were found", wanted,
-               points->count);
+        add_note(plan->notes, "%zu points were asked for, but only %zu new valid ones were found",
+                 wanted, points->count);
     return points;
 }
 
-Points *sample_design(Study *study, const SampleRequest *request, GError **error)
+Points *sample_design(Study *study, const SampleRequest *request, GPtrArray *notes, GError **error)
 {
-    g_auto(Plan) plan = {.request = request, .rng = random_new(request->seed, 0)};
+    g_auto(Plan) plan = {.notes = notes, .request = request, .rng = random_new(request->seed, 0)};
     if (!choose_factors(&plan, study, error))
         return NULL;
     if (request->design == DESIGN_FULL || !plan.factors->count)
@@ -303,6 +306,7 @@ Points *sample_design(Study *study, const SampleRequest *request, GError **error
         return NULL;
     size_t replaced;
     Points *points = place_everywhere(&plan, runs, NULL, &replaced);
-    design_describe_damage(plan.factors, points, runs->count * plan_problems(&plan), replaced);
+    design_describe_damage(notes, plan.factors, points, runs->count * plan_problems(&plan),
+                           replaced);
     return points;
 }

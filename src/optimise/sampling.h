@@ -25,9 +25,9 @@ typedef struct {
 } SampleRequest;
 
 /* Valid points for STUDY, which is not changed. Only a two-level design may have a point more than
- * once, and only that or a full one may have points that the study has. Describes the design on
- * standard error. */
-Points *sample_design(Study *study, const SampleRequest *request, GError **error);
+ * once, and only that or a full one may have points that the study has. Texts that describe the
+ * design are appended to NOTES. */
+Points *sample_design(Study *study, const SampleRequest *request, GPtrArray *notes, GError **error);
 
 /* The runs of a design whose size the user left open. */
 size_t sample_usual_runs(size_t factors);

@@ -5,9 +5,9 @@
 #include "optimise/strategy_two_tier.h"
 
 #include "analysis/explanation.h"
-#include "analysis/key_factors.h"
 #include "design/placement.h"
 #include "doe/two_level.h"
+#include "optimise/key_factors.h"
 #include "optimise/table/aggregate.h"
 #include "optimise/table/ranker.h"
 
@@ -99,7 +99,7 @@ static Effects *screened_effects(const SearchContext *context, const Points *scr
     for (size_t i = 0; i < runs->count; i++)
         response[i] =
             points_find(screen, points_row(runs->points, i)) < 0 ? NAN : runs->objective[i];
-    return effects_estimate(context->space, runs, response, NULL);
+    return effects_of_objective(context->space, runs, response);
 }
 
 /* The most factors whose interactions a fraction of RUNS keeps clear of each other. */
@@ -129,7 +129,7 @@ static Points *fraction(Campaign *campaign, const Points *screen)
     Points *points = points_new(space->n_parameters);
     if (!key->count)
         return points;
-    set_best_levels(space, effects, key->held);
+    set_best_levels(effects, key->held);
     g_autoptr(Points) design = doe_fraction_of_resolution(key->count, 5);
     g_autoptr(Points) key_runs = runs_of_two_level(key, design);
     g_autoptr(Points) wanted = points_of_runs(key, key_runs);

@@ -7,7 +7,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { LEADERS_SHOWN = 5, PROBLEMS_SHOWN = 12 };
+enum { LEADERS_SHOWN = 5 };
 
 /* A model that leaves more of the variance than this explains nothing. */
 static const double UNEXPLAINED = 0.9;

@@ -37,9 +37,13 @@ void findings_free(Findings *findings)
 
 const Effects *findings_effects(Findings *findings)
 {
-    if (!findings->effects)
-        findings->effects =
-            effects_estimate(findings->space, findings->runs, findings->runs->objective, NULL);
+    if (!findings->effects) {
+        const Space *space = findings->space;
+        g_autoptr(EffectsEstimator) estimator =
+            effects_estimator_new(space, findings->runs, findings->runs->objective, space->maximize,
+                                  findings_surrogate(findings));
+        findings->effects = effects_estimate(estimator, NULL);
+    }
     return findings->effects->count ? findings->effects : NULL;
 }
 

@@ -134,18 +134,21 @@ static bool sketch_main_effects(Findings *findings, Sketch *sketch)
     const Effect **effects = (const Effect **)chosen->pdata;
     g_autoptr(GArray) means = g_array_new(false, false, sizeof(double));
     for (size_t e = 0; e < chosen->len; e++)
-        g_array_append_vals(means, effects[e]->means, effects[e]->n_levels);
+        for (size_t i = 0; i < effects[e]->n_levels; i++)
+            g_array_append_val(means, effects[e]->levels[i].mean);
     sketch_axis(sketch, "y", findings->objective, (double *)means->data, means->len);
     int width = sketch_panels(sketch, chosen->len, 3, 220);
 
     sketch_columns(sketch, "parameter", "level", "mean", NULL);
     for (size_t e = 0, row = 0; e < chosen->len; row += effects[e++]->n_levels) {
         const Effect *effect = effects[e];
+        g_autofree Value *levels = g_new(Value, effect->n_levels);
         for (size_t i = 0; i < effect->n_levels; i++) {
+            levels[i] = effect->levels[i].level;
             printer_text(sketch->data, effect->name);
-            printer_values(sketch->data, (Value[]){effect->levels[i], effect->means[i]}, 2);
+            printer_values(sketch->data, (Value[]){levels[i], effect->levels[i].mean}, 2);
         }
-        sketch_levels(sketch, "x", effect->levels, effect->n_levels, width - 90);
+        sketch_levels(sketch, "x", levels, effect->n_levels, width - 90);
         sketch_line(sketch, "set xlabel %s", sketch_quote(sketch, "%s", effect->name));
         sketch_line(sketch,
                     "plot DATA skip 1 every ::%zu::%zu using 0:3 with linespoints lt 1 "

@@ -10,6 +10,8 @@ libcore_a_SOURCES += \
 	%D%/expr_parse.c \
 	%D%/expr_token.c \
 	%D%/internals.h \
+	%D%/level_order.c \
+	%D%/level_order.h \
 	%D%/levels.c \
 	%D%/narrow.c \
 	%D%/node.c \

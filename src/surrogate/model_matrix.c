@@ -1,6 +1,6 @@
 #include "surrogate/model_matrix.h"
 
-#include "design/factors.h"
+#include "space/level_order.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "surrogate/terms.h"
 
-#include "design/factors.h"
 #include "models/stepwise.h"
+#include "space/level_order.h"
 
 #include <math.h>
 

@@ -181,3 +181,21 @@ distinct() {
         'constraints: (a * b * 104729 + c * d * 1299709 + e * 15485863) % 10000019 == 5' >rare.yaml
     refused 1 "too rare" sample rare.db rare.yaml --design=full
 }
+
+@test "a design's invalid runs are repaired in the same way for every benchmark" {
+    printf '%s\n' 'problem: {benchmark: [fft, sort, scan]}' 'constraints: [a * b + c * d + e * f <= 40]' \
+        'parameters: {a: 1..6, b: 1..6, c: 1..6, d: 1..6, e: 1..6, f: 1..6}' >space.yaml
+    gpudse sample s.db space.yaml --design=pb --runs=16 2>notes | tail -n +2 >design
+    contains "$(cat notes)" 'are replaced'
+    [ "$(cut -d, -f2- design | sort | uniq -c | awk '$1 % 3' | wc -l)" -eq 0 ]
+}
+
+@test "designs cover both sides of a condition" {
+    printf '%s\n' 'parameters:' '  tiling: [0, 1]' '  tile: {levels: 1..200, if: tiling}' '  relax: 0.5..2.0' \
+        '  order: {permutations: [i, j, k]}' >space.yaml
+    for design in pb optimal lhs; do
+        gpudse sample $design.db space.yaml --design=$design --runs=24 >design.csv
+        holds "$(grep -c '^0,1,' design.csv) >= 5 && $(grep -c '^1,' design.csv) >= 8"
+        [ "$(wc -l <design.csv)" -eq 25 ]
+    done
+}

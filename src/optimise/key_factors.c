@@ -1,6 +1,5 @@
-#include "analysis/key_factors.h"
+#include "optimise/key_factors.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 void keep_strongest(const Space *space, const Effects *effects, size_t count, bool *varied)
@@ -28,15 +27,12 @@ static const Value *best_run(const Space *space, const Runs *runs)
     return best;
 }
 
-void set_best_levels(const Space *space, const Effects *effects, Value *point)
+void set_best_levels(const Effects *effects, Value *point)
 {
     for (size_t e = 0; e < effects->count; e++) {
         const Effect *effect = &effects->effect[e];
-        if (effect->order > 1)
-            continue;
-        size_t lowest, highest;
-        gsl_stats_minmax_index(&lowest, &highest, effect->means, 1, effect->n_levels);
-        point[effect->parameters[0]] = effect->levels[space->maximize ? highest : lowest];
+        if (effect->order == 1)
+            point[effect->parameters[0]] = effect->levels[effect->best].level;
     }
 }
 
@@ -48,7 +44,7 @@ void hold_at_best(Factors *factors, size_t first, const Runs *runs, const Effect
     g_autoptr(Points) choices = points_new(width);
     const Value *best = best_run(space, runs);
     if (best) {
-        set_best_levels(space, effects, points_row(choices, points_append(choices, best)));
+        set_best_levels(effects, points_row(choices, points_append(choices, best)));
         points_append(choices, best);
     }
     points_append(choices, factors->held);

@@ -9,7 +9,7 @@
 void keep_strongest(const Space *space, const Effects *effects, size_t count, bool *varied);
 
 /* Give each parameter of POINT that has a main effect the level with the best mean. */
-void set_best_levels(const Space *space, const Effects *effects, Value *point);
+void set_best_levels(const Effects *effects, Value *point);
 
 /* Set the held values of FACTORS, from parameter FIRST on, to the best levels by EFFECTS. If no
  * valid point has those, take the values of the best run, the first levels, or any that have one.

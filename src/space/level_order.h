@@ -1,0 +1,11 @@
+/* The order of a variable's levels, from low to high. */
+#pragma once
+
+#include "space/space.h"
+
+/* Some distinct VALUES of a VARIABLE in their order. Numbers ascend, and so do words for low and
+ * high, such as "-" and "+"; other categories stand as they were declared. */
+Points *levels_in_order(const Space *space, size_t variable, const Points *values);
+
+/* Whether LEVELS are all numbers, or all words for low and high. */
+bool levels_are_ordinal(const Points *levels);

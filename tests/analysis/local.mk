@@ -1,0 +1,2 @@
+TESTS += %D%/effects.bats
+EXTRA_DIST += %D%/effects.bats
