@@ -1,7 +1,9 @@
-/* The optimum of each of a few problems: strategy_best searches them in turn, each for an equal
+/* The optimum of each of a few problems: strategy_best searches them in turn, each for its
  * share of the budget and guided by what the others measured. */
 #include "dataset/narrow.h"
 #include "optimise/strategy.h"
+
+#include <math.h>
 
 /* The search of one problem. */
 typedef struct {
@@ -52,8 +54,7 @@ static Runs *select_runs(const Space *space, const Runs *runs, const Value *prob
     Runs *selected = narrow_runs_new(space);
     for (size_t i = 0; i < runs->count; i++)
         if (belongs(space, points_row(runs->points, i), problem) == own)
-            narrow_runs_add(selected, points_row(runs->points, i), runs->status[i],
-                            runs->objective[i]);
+            narrow_runs_copy(selected, runs, i);
     return selected;
 }
 
@@ -66,9 +67,16 @@ static Points *select_points(const Space *space, const Points *points, const Val
     return selected;
 }
 
-/* How many points each problem ends with, if those that have fewer are brought up to it. */
-static size_t fair_share(const State *state, const SearchContext *context, const Points *problems)
+/* How many points the problem OWN ends with. Regret falls about as 1 / points, so the least
+ * weighted regret has each problem's points in proportion to the root of its weight. */
+static size_t fair_share(const State *state, const SearchContext *context, const Points *problems,
+                         size_t own)
 {
+    g_autofree double *roots = g_new0(double, problems->count);
+    double most = DBL_MIN;
+    for (size_t p = 0; p < problems->count; p++)
+        if (points_find(state->finished, points_row(problems, p)) < 0)
+            most = fmax(most, roots[p] = sqrt(search_weight(context, points_row(problems, p))));
     g_autofree size_t *have = g_new0(size_t, problems->count);
     for (size_t i = 0; i < context->taken->count; i++) {
         ssize_t p = points_find(problems, points_row(context->taken, i));
@@ -79,14 +87,13 @@ static size_t fair_share(const State *state, const SearchContext *context, const
     while (low < high) {
         size_t share = low + (high - low) / 2, total = context->taken->count;
         for (size_t p = 0; p < problems->count; p++)
-            if (points_find(state->finished, points_row(problems, p)) < 0)
-                total += share - MIN(share, have[p]);
+            total += (size_t)fmax(ceil(share * (roots[p] / most)) - have[p], 0);
         if (total < context->budget)
             low = share + 1;
         else
             high = share;
     }
-    return low;
+    return (size_t)ceil(low * (roots[own] / most));
 }
 
 static Points *propose_for(Turn *turn, const SearchContext *context, const Value *problem,
@@ -123,7 +130,7 @@ static Points *propose(void *data, const SearchContext *context, GError **error)
     for (size_t tried = 0; tried < 2 * problems->count; tried++) {
         const Value *problem = points_row(problems, state->turn.problem);
         g_autoptr(Points) taken = select_points(space, context->taken, problem);
-        size_t share = fair_share(state, context, problems);
+        size_t share = fair_share(state, context, problems, state->turn.problem);
         if (taken->count < share && points_find(state->finished, problem) < 0) {
             Points *proposed = propose_for(&state->turn, context, problem, taken, share, error);
             if (!proposed || proposed->count)

@@ -1,78 +1,74 @@
-/* A Gaussian process of how far each point's score lies from the hunch.
- *
- * A score is -log(near + gap / the median gap), standardised, where the gap to the leader is on a
- * log scale if the objective is positive. A small "near" stretches the lead and squeezes the slow
- * tail, whose cliffs would otherwise decide the fit. That suits kernels on hardware, but hides the
- * slopes of a smooth response, so a second view keeps them and the evidence chooses. */
+/* The acquisition is the geometric mean of the expected (hypervolume) improvement under several
+ * warps of the objectives, so a point must look good under each. It is multiplied by the chances of
+ * meeting the limits and of working and, where time is short, divided by the expected duration. */
 #include "optimise/search/bayes_opt.h"
 
-#include "optimise/search/search_prior.h"
+#include "dataset/pareto.h"
+#include "dataset/transform.h"
+#include "optimise/search/hypervolume.h"
+#include "optimise/search/warped_model.h"
 #include "surrogate/feasibility.h"
 
-#include <gsl/gsl_cdf.h>
-#include <gsl/gsl_randist.h>
+#include <gsl/gsl_sf_erf.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum {
     MOST_LEARNED = 256, /* points; the cost of a round stops growing here */
-    MOST_ASSUMED = 96,
     LEAST_WORKED = 3,
-    FIRST_EVALUATIONS = 30,
-    LATER_EVALUATIONS = 10
+    FIRST_EVALUATIONS = 16,
+    LATER_EVALUATIONS = 8
 };
-#define REFIT_GROWTH 1.1 /* hyperparameters move again when the points have grown by this much */
+#define REFIT_GROWTH 1.15 /* hyperparameters move again when the points have grown by this much */
+#define LAST_RESORT 1e6   /* the cost of a point that will probably fail */
 
-/* Fitting the tail well is no help in finding the lead, so the smooth view must win clearly: by
- * this much log likelihood in all, and this much more for each point. */
-#define SMOOTH_HANDICAP 3.0
-#define SMOOTH_HANDICAP_EACH 0.2
-
+/* The objectives under one warp. */
 typedef struct {
-    bool jagged;
-    double near;
-    double margin; /* the least improvement worth a run, in standard deviations */
-    GpPrior prior;
-    Gp *gp;
-} View;
-
-static const View jagged_view = {
-    .jagged = true,
-    .near = 0.3,
-    .margin = 0.15,
-    .prior = {.length_spread = 0.45, .noise = 0.1, .noise_spread = 0.75, .trend = 0.6}};
-
-static const View smooth_view = {
-    .near = 100, .prior = {.length_spread = 1, .noise = 0.02, .noise_spread = 1.5, .trend = 1}};
+    WarpedModel *models[MOST_OBJECTIVES];
+    Points *front;            /* scores of the points that meet the limits, fantasies included */
+    Hypervolume *hypervolume; /* NULL while there is none */
+    double margins[MOST_OBJECTIVES]; /* by which this turn's point must improve */
+} Expert;
 
 struct BayesOpt {
-    SearchPrior *search_prior;
-    View jagged, smooth;
-    const View *view;        /* the one in use */
+    const Space *space;
+    const SearchPrior *prior;
+    size_t n_experts;
+    Expert experts[OBJECTIVE_WARPS];
+    double gains[MOST_OBJECTIVES]; /* the least worth a run, as costs */
+    WarpedModel *limits[MOST_LIMITS];
+    WarpedModel *duration; /* of its logarithm; NULL unless the search is timed */
+    bool durations_known;
     Classifier *feasibility; /* or NULL */
-    Points *x;               /* the inputs of the learned points, then of the assumed ones */
-    GArray *y;               /* their scores, less the hunch's */
-    bool seems_smooth;
-    size_t smooth_rounds;
     size_t learned;
     size_t fitted; /* the number of standings when the hyperparameters last moved */
-    double leader; /* the score to improve on */
 };
 
-static View view_open(View view, const SearchPrior *search_prior)
-{
-    g_autofree GpInput *inputs = search_prior_priors(search_prior, view.jagged);
-    view.gp = gp_new(inputs, search_prior->width, view.prior);
-    return view;
-}
+/* The points that the models learn from. */
+typedef struct {
+    const Standing *standings[MOST_LEARNED];
+    SearchInputs inputs;
+    int evaluations;
+} Lesson;
 
-BayesOpt *bayes_opt_new(const Space *space, const Source *source)
+BayesOpt *bayes_opt_new(const SearchPrior *prior, bool timed)
 {
     BayesOpt *bayes_opt = g_new0(BayesOpt, 1);
-    bayes_opt->search_prior = search_prior_new(space, source);
-    bayes_opt->jagged = view_open(jagged_view, bayes_opt->search_prior);
-    bayes_opt->smooth = view_open(smooth_view, bayes_opt->search_prior);
-    bayes_opt->y = g_array_new(false, false, sizeof(double));
+    const Space *space = bayes_opt->space = prior->encoding->space;
+    bayes_opt->prior = prior;
+    for (unsigned warp = 0; warp < OBJECTIVE_WARPS; warp++) {
+        if (!(prior->method.warps >> warp & 1))
+            continue;
+        Expert *expert = &bayes_opt->experts[bayes_opt->n_experts++];
+        for (size_t j = 0; j < space->n_objectives; j++)
+            expert->models[j] = warped_model_new(prior, warp, j == 0);
+    }
+    for (size_t k = 0; k < space->n_inequalities; k++)
+        bayes_opt->limits[k] = warped_model_new(prior, WARP_NONE, false);
+    /* The seconds of a replay are those of a look-up, and would make its path a matter of chance.
+     */
+    if (timed && !space->recorded)
+        bayes_opt->duration = warped_model_new(prior, WARP_NONE, false);
     return bayes_opt;
 }
 
@@ -80,12 +76,17 @@ void bayes_opt_free(BayesOpt *bayes_opt)
 {
     if (!bayes_opt)
         return;
-    g_array_unref(bayes_opt->y);
-    points_free(bayes_opt->x);
+    for (Expert *expert = bayes_opt->experts; expert < bayes_opt->experts + bayes_opt->n_experts;
+         expert++) {
+        for (size_t j = 0; j < MOST_OBJECTIVES; j++)
+            warped_model_free(expert->models[j]);
+        points_free(expert->front);
+        hypervolume_free(expert->hypervolume);
+    }
+    for (size_t k = 0; k < MOST_LIMITS; k++)
+        warped_model_free(bayes_opt->limits[k]);
+    warped_model_free(bayes_opt->duration);
     classifier_free(bayes_opt->feasibility);
-    gp_free(bayes_opt->jagged.gp);
-    gp_free(bayes_opt->smooth.gp);
-    search_prior_free(bayes_opt->search_prior);
     g_free(bayes_opt);
 }
 
@@ -94,161 +95,237 @@ bool bayes_opt_informed(const BayesOpt *bayes_opt)
     return bayes_opt->learned >= LEAST_WORKED;
 }
 
-static double expected_score(const BayesOpt *bayes_opt, const double *inputs)
+/* Fill COSTS from objective J, and return the least among the points that meet the limits or, if
+ * there is none, among all. */
+static double objective_costs(const Space *space, const Lesson *lesson, size_t j, double *costs)
 {
-    return search_prior_score(bayes_opt->search_prior, inputs, bayes_opt->view->jagged);
-}
-
-static void refit(const BayesOpt *bayes_opt, int evaluations)
-{
-    gp_fit(bayes_opt->view->gp, bayes_opt->x->values, (double *)bayes_opt->y->data,
-           bayes_opt->x->count, evaluations);
-}
-
-/* Fill SCORES from the ascending GAPS, and return the sum of the logs of their slopes. */
-static double score_gaps(const double *gaps, size_t count, double near, double *scores)
-{
-    double usual = gaps[count / 2] > 0 ? gaps[count / 2] : gaps[count - 1], slopes = 0;
-    if (usual == 0) {
-        memset(scores, 0, count * sizeof *scores);
-        return 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-        scores[i] = -log(near + fmin(gaps[i] / usual, 1e6));
-        slopes += scores[i];
-    }
-    double mean = gsl_stats_mean(scores, 1, count);
-    double deviation = gsl_stats_sd_with_fixed_mean(scores, 1, count, mean);
+    size_t count = lesson->inputs.count;
     for (size_t i = 0; i < count; i++)
-        scores[i] = (scores[i] - mean) / deviation;
-    return slopes - count * log(deviation);
-}
-
-/* Take up VIEW and fit it. Returns its evidence in terms of the gaps, to compare with another's. */
-static double fit_view(BayesOpt *bayes_opt, const View *view, const double *gaps, int evaluations)
-{
-    bayes_opt->view = view;
-    double *y = (double *)g_array_set_size(bayes_opt->y, bayes_opt->learned)->data;
-    double slopes = score_gaps(gaps, bayes_opt->learned, view->near, y);
-    bayes_opt->leader = y[0];
-    search_prior_weigh_source(bayes_opt->search_prior, bayes_opt->x, y);
-    for (size_t i = 0; i < bayes_opt->learned; i++)
-        y[i] -= expected_score(bayes_opt, points_row(bayes_opt->x, i));
-    refit(bayes_opt, evaluations);
-    return gp_evidence(view->gp) + slopes;
-}
-
-static bool is_smooth(BayesOpt *bayes_opt, const double *gaps, int evaluations)
-{
-    double smooth = fit_view(bayes_opt, &bayes_opt->smooth, gaps, evaluations);
-    double jagged = fit_view(bayes_opt, &bayes_opt->jagged, gaps, evaluations);
-    return smooth > jagged + SMOOTH_HANDICAP + SMOOTH_HANDICAP_EACH * bayes_opt->learned;
-}
-
-/* The points of SAMPLE that have a standing, best first, and in GAPS how far behind each is. */
-static Points *collect_gaps(const Ranking *ranking, const Points *sample, double *gaps)
-{
-    Points *worked = points_new(sample->width);
-    for (size_t i = 0; i < ranking->count; i++) {
-        if (points_find(sample, ranking->standings[i].point) < 0)
-            continue;
-        double median = ranking->standings[i].median, lead = ranking->standings[0].median;
-        size_t row = points_append(worked, ranking->standings[i].point);
-        gaps[row] = fabs(ranking->relative ? log(median) - log(lead) : median / 2 - lead / 2);
+        costs[i] = lesson->standings[i]->objectives[j];
+    ResponseTransform transform = transform_new(costs, count, space->objectives[j].maximize);
+    double best = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        costs[i] = transform_cost(&transform, costs[i]);
+        if (!lesson->standings[i]->excess || lesson->standings[0]->excess)
+            best = fmin(best, costs[i]);
     }
-    return worked;
+    return best;
+}
+
+static void learn_objectives(BayesOpt *bayes_opt, const Lesson *lesson)
+{
+    size_t width = bayes_opt->space->n_objectives, count = lesson->inputs.count;
+    double costs[MOST_OBJECTIVES][MOST_LEARNED], best[MOST_OBJECTIVES], scores[MOST_LEARNED];
+    for (size_t j = 0; j < width; j++) {
+        best[j] = objective_costs(bayes_opt->space, lesson, j, costs[j]);
+        bayes_opt->gains[j] = fmin(bayes_opt->prior->method.gain, gsl_stats_sd(costs[j], 1, count));
+    }
+    for (size_t e = 0; e < bayes_opt->n_experts; e++) {
+        Expert *expert = &bayes_opt->experts[e];
+        points_free(expert->front);
+        expert->front = points_new(width);
+        for (size_t i = 0; i < count && !lesson->standings[i]->excess; i++)
+            points_append(expert->front, best);
+        for (size_t j = 0; j < width; j++) {
+            warped_model_learn(expert->models[j], &lesson->inputs, costs[j], best[j],
+                               lesson->evaluations, scores);
+            for (size_t i = 0; i < expert->front->count; i++)
+                points_row(expert->front, i)[j] = scores[i];
+        }
+    }
+}
+
+static void learn_limits(const BayesOpt *bayes_opt, const Lesson *lesson)
+{
+    double margins[MOST_LEARNED], scores[MOST_LEARNED];
+    for (size_t k = 0; k < bayes_opt->space->n_inequalities; k++) {
+        for (size_t i = 0; i < lesson->inputs.count; i++)
+            margins[i] = lesson->standings[i]->margins[k];
+        warped_model_learn(bayes_opt->limits[k], &lesson->inputs, margins, 0, lesson->evaluations,
+                           scores);
+    }
+}
+
+/* From the first run of each point of SAMPLE, which includes its build; a failure takes time too.
+ */
+static void learn_durations(BayesOpt *bayes_opt, const Runs *runs, const Points *sample,
+                            int evaluations)
+{
+    g_autoptr(Points) timed = points_new(sample->width);
+    double logs[MOST_LEARNED], scores[MOST_LEARNED];
+    for (size_t i = 0; runs->seconds && i < runs->count; i++) {
+        const Value *point = points_row(runs->points, i);
+        if (runs->seconds[i] > 0 && points_find(sample, point) >= 0 && points_add(timed, point))
+            logs[timed->count - 1] = log(runs->seconds[i]);
+    }
+    if (!(bayes_opt->durations_known = timed->count >= LEAST_WORKED))
+        return;
+    g_auto(SearchInputs) inputs = search_inputs_new(bayes_opt->prior, timed);
+    warped_model_learn(bayes_opt->duration, &inputs, logs, 0, evaluations, scores);
+}
+
+/* The points to learn from. Where there are too many, the front comes before the other leaders. */
+static Points *choose_sample(const Space *space, const Runs *runs, const Ranking *ranking)
+{
+    Points *usual = feasibility_sample(runs, ranking, MOST_LEARNED);
+    if (space->n_objectives == 1 || usual->count < MOST_LEARNED)
+        return usual;
+    g_autofree bool *front = pareto_front(space, ranking, ALL_OBJECTIVES);
+    size_t size = 0, seen = 0;
+    for (size_t i = 0; i < ranking->count; i++)
+        size += front[i];
+    Points *sample = points_new(usual->width);
+    for (size_t i = 0; i < ranking->count; i++)
+        if (front[i] && seen++ * MOST_LEARNED / 2 >= sample->count * size)
+            points_append(sample, ranking->standings[i].point);
+    for (size_t i = usual->count; i-- && sample->count < MOST_LEARNED;)
+        points_add(sample, points_row(usual, i));
+    points_free(usual);
+    return sample;
 }
 
 void bayes_opt_learn(BayesOpt *bayes_opt, const Runs *runs, const Ranking *ranking)
 {
-    const Encoding *encoding = bayes_opt->search_prior->encoding;
-    g_autoptr(Points) sample = feasibility_sample(runs, ranking, MOST_LEARNED);
+    g_autoptr(Points) sample = choose_sample(bayes_opt->space, runs, ranking);
     classifier_free(bayes_opt->feasibility);
-    bayes_opt->feasibility = feasibility_fit(encoding, sample, ranking);
+    bayes_opt->feasibility = feasibility_fit(bayes_opt->prior->encoding, sample, ranking);
 
-    double gaps[MOST_LEARNED];
-    g_autoptr(Points) worked = collect_gaps(ranking, sample, gaps);
+    Lesson lesson = {0};
+    g_autoptr(Points) worked = points_new(sample->width);
+    for (const Standing *at = ranking->standings; at < ranking->standings + ranking->count; at++)
+        if (points_find(sample, at->point) >= 0)
+            lesson.standings[points_append(worked, at->point)] = at;
     bayes_opt->learned = worked->count;
     if (!bayes_opt_informed(bayes_opt))
         return;
-    g_autofree double *encoded = encoding_points(encoding, worked);
-    points_free(bayes_opt->x);
-    bayes_opt->x = search_prior_inputs(bayes_opt->search_prior, worked, encoded);
     if (ranking->count >= REFIT_GROWTH * bayes_opt->fitted) {
-        int evaluations = bayes_opt->fitted ? LATER_EVALUATIONS : FIRST_EVALUATIONS;
-        bayes_opt->seems_smooth = is_smooth(bayes_opt, gaps, evaluations);
+        lesson.evaluations = bayes_opt->fitted ? LATER_EVALUATIONS : FIRST_EVALUATIONS;
         bayes_opt->fitted = ranking->count;
     }
-    /* The smooth view grows sure of itself too soon, so it never has every round. */
-    bool smooth = bayes_opt->seems_smooth && ++bayes_opt->smooth_rounds % 3 != 0;
-    fit_view(bayes_opt, smooth ? &bayes_opt->smooth : &bayes_opt->jagged, gaps, 0);
+    lesson.inputs = search_inputs_new(bayes_opt->prior, worked);
+    learn_objectives(bayes_opt, &lesson);
+    learn_limits(bayes_opt, &lesson);
+    if (bayes_opt->duration)
+        learn_durations(bayes_opt, runs, sample, lesson.evaluations);
+    search_inputs_clear(&lesson.inputs);
 }
 
-/* Keep the latest half of the assumptions. */
-static void drop_assumptions(BayesOpt *bayes_opt)
+/* Those of POINTS that are predicted to meet the limits join the fronts. */
+static void fantasise(BayesOpt *bayes_opt, const Points *points)
 {
-    size_t dropped = bayes_opt->x->count - bayes_opt->learned - MOST_ASSUMED / 2;
-    g_autoptr(Points) old = bayes_opt->x;
-    bayes_opt->x = points_new(old->width);
-    for (size_t i = 0; i < old->count; i++)
-        if (i < bayes_opt->learned || i >= bayes_opt->learned + dropped)
-            points_append(bayes_opt->x, points_row(old, i));
-    g_array_remove_range(bayes_opt->y, bayes_opt->learned, dropped);
-}
-
-void bayes_opt_fantasise(BayesOpt *bayes_opt, const Points *points)
-{
-    if (!bayes_opt_informed(bayes_opt) || !points->count)
-        return;
-    g_autofree double *encoded = encoding_points(bayes_opt->search_prior->encoding, points);
-    g_autoptr(Points) x = search_prior_inputs(bayes_opt->search_prior, points, encoded);
-    g_autofree double *mean = g_new(double, x->count);
-    gp_predict(bayes_opt->view->gp, x->values, x->count, mean, NULL);
-    for (size_t i = 0; i < x->count; i++) {
-        points_append(bayes_opt->x, points_row(x, i));
-        g_array_append_val(bayes_opt->y, mean[i]);
-        bayes_opt->leader =
-            fmax(bayes_opt->leader, mean[i] + expected_score(bayes_opt, points_row(x, i)));
+    size_t count = points->count, width = bayes_opt->space->n_objectives;
+    g_auto(SearchInputs) inputs = search_inputs_new(bayes_opt->prior, points);
+    g_autofree double *scores = g_new(double, width *count);
+    g_autofree bool *broken = g_new0(bool, count);
+    for (size_t k = 0; k < bayes_opt->space->n_inequalities; k++) {
+        warped_model_fantasise(bayes_opt->limits[k], &inputs, scores);
+        for (size_t i = 0; i < count; i++)
+            broken[i] |= scores[i] > 0;
     }
-    if (bayes_opt->x->count > bayes_opt->learned + MOST_ASSUMED)
-        drop_assumptions(bayes_opt);
-    refit(bayes_opt, 0);
+    for (size_t e = 0; e < bayes_opt->n_experts; e++) {
+        Expert *expert = &bayes_opt->experts[e];
+        for (size_t j = 0; j < width; j++)
+            warped_model_fantasise(expert->models[j], &inputs, scores + j * count);
+        for (size_t i = 0; i < count; i++) {
+            double row[MOST_OBJECTIVES];
+            for (size_t j = 0; j < width; j++)
+                row[j] = scores[j * count + i];
+            if (!broken[i])
+                points_append(expert->front, row);
+        }
+    }
 }
 
-/* The mean of max(GAIN + DEVIATION * z, 0) over a standard normal z. */
-static double expected_improvement(double gain, double deviation)
+/* The region in which a point would improve on SCORES. */
+static Hypervolume *improving_region(const Points *scores)
 {
-    double z = fmax(gain / deviation, -20);
-    return deviation * (gsl_ran_ugaussian_pdf(z) + z * gsl_cdf_ugaussian_P(z));
+    size_t width = scores->width;
+    g_autofree bool *undominated = g_new(bool, scores->count);
+    pareto_mark(&(Space){.n_objectives = width}, scores->values, scores->count, ALL_OBJECTIVES,
+                undominated);
+    g_autoptr(Points) front = points_new(width);
+    for (size_t i = 0; i < scores->count; i++)
+        if (undominated[i])
+            points_append(front, points_row(scores, i));
+    double reference[MOST_OBJECTIVES];
+    for (size_t j = 0; j < width; j++) {
+        double least, most;
+        gsl_stats_minmax(&least, &most, front->values + j, width, front->count);
+        reference[j] = most + REFERENCE_SHARE * (most - least) + REFERENCE_DEVIATIONS;
+    }
+    return hypervolume_new(front, reference);
 }
 
-/* The weight of a CHANCE of working. Improvement looks largest just where nothing is known because
- * everything fails, so the plain chance would keep the search there. Points that will probably
- * fail get a negative weight, and come after all the others however little those promise. */
-static double feasibility_weight(double chance)
+void bayes_opt_prepare(BayesOpt *bayes_opt, const Points *pending, size_t turn)
 {
-    return chance < 0.45 ? chance - 1 : pow(chance, 4);
-}
-
-void bayes_opt_acquisition(const BayesOpt *bayes_opt, const Points *points, double *out)
-{
-    size_t count = points->count;
-    g_autofree double *encoded = encoding_points(bayes_opt->search_prior->encoding, points);
-    if (bayes_opt->feasibility)
-        classifier_predict(bayes_opt->feasibility, encoded, count, out);
-    for (size_t i = 0; i < count; i++)
-        out[i] = bayes_opt->feasibility ? feasibility_weight(out[i]) : 1;
+    static const double ambitions[] = AMBITIONS;
     if (!bayes_opt_informed(bayes_opt))
         return;
-
-    g_autoptr(Points) x = search_prior_inputs(bayes_opt->search_prior, points, encoded);
-    g_autofree double *mean = g_new(double, count + 1);
-    g_autofree double *variance = g_new(double, count + 1);
-    gp_predict(bayes_opt->view->gp, x->values, count, mean, variance);
-    for (size_t i = 0; i < count; i++) {
-        double gain = mean[i] + expected_score(bayes_opt, points_row(x, i)) - bayes_opt->leader -
-                      bayes_opt->view->margin;
-        if (out[i] > 0)
-            out[i] *= expected_improvement(gain, sqrt(variance[i]) + 1e-15);
+    if (pending->count)
+        fantasise(bayes_opt, pending);
+    double ambition = ambitions[turn % G_N_ELEMENTS(ambitions)];
+    if (bayes_opt->space->n_objectives > 1)
+        ambition *= FRONT_AMBITION;
+    for (size_t e = 0; e < bayes_opt->n_experts; e++) {
+        Expert *expert = &bayes_opt->experts[e];
+        hypervolume_free(expert->hypervolume);
+        expert->hypervolume = expert->front->count ? improving_region(expert->front) : NULL;
+        for (size_t j = 0; j < expert->front->width; j++)
+            expert->margins[j] =
+                ambition * (MARGIN + bayes_opt->gains[j] * warped_model_slope(expert->models[j]));
     }
+}
+
+static void score_improvement(const Expert *expert, double weight, const SearchInputs *inputs,
+                              double *cost)
+{
+    size_t count = inputs->count, width = expert->front->width;
+    g_autofree double *means = g_new(double, width *count + 1);
+    g_autofree double *deviations = g_new(double, width *count + 1);
+    for (size_t j = 0; j < width; j++)
+        warped_model_predict(expert->models[j], inputs, means + j * count, deviations + j * count);
+    for (size_t i = 0; i < count; i++) {
+        double mean[MOST_OBJECTIVES], deviation[MOST_OBJECTIVES];
+        for (size_t j = 0; j < width; j++) {
+            mean[j] = means[j * count + i] + expert->margins[j];
+            deviation[j] = deviations[j * count + i];
+        }
+        cost[i] -= weight * hypervolume_log_improvement(expert->hypervolume, mean, deviation);
+    }
+}
+
+static void score_limits_and_duration(const BayesOpt *bayes_opt, const SearchInputs *inputs,
+                                      double *cost)
+{
+    g_autofree double *mean = g_new(double, inputs->count + 1);
+    g_autofree double *deviation = g_new(double, inputs->count + 1);
+    for (size_t k = 0; k < bayes_opt->space->n_inequalities; k++) {
+        warped_model_predict(bayes_opt->limits[k], inputs, mean, deviation);
+        for (size_t i = 0; i < inputs->count; i++)
+            cost[i] -= gsl_sf_log_erfc(CLAMP(mean[i] / deviation[i], -10, 100) / M_SQRT2);
+    }
+    if (!bayes_opt->durations_known)
+        return;
+    warped_model_predict(bayes_opt->duration, inputs, mean, NULL);
+    for (size_t i = 0; i < inputs->count; i++)
+        cost[i] += DURATION_POWER * mean[i];
+}
+
+void bayes_opt_score(const void *data, const Points *points, double *cost)
+{
+    const BayesOpt *bayes_opt = data;
+    g_auto(SearchInputs) inputs = search_inputs_new(bayes_opt->prior, points);
+    if (bayes_opt->feasibility)
+        classifier_predict(bayes_opt->feasibility, inputs.encoded, inputs.count, cost);
+    for (size_t i = 0; i < inputs.count; i++) {
+        double chance = bayes_opt->feasibility ? cost[i] : 1;
+        cost[i] =
+            chance < LEAST_CHANCE ? LAST_RESORT * (2 - chance) : -FEASIBILITY_POWER * log(chance);
+    }
+    if (!bayes_opt_informed(bayes_opt))
+        return;
+    for (size_t e = 0; e < bayes_opt->n_experts; e++)
+        if (bayes_opt->experts[e].hypervolume)
+            score_improvement(&bayes_opt->experts[e], 1.0 / bayes_opt->n_experts, &inputs, cost);
+    score_limits_and_duration(bayes_opt, &inputs, cost);
 }

@@ -1,28 +1,26 @@
-/* What the runs so far promise of the points not yet measured, for a space with one problem. */
+/* Bayesian optimisation of a space with one problem: what the runs so far promise of the points
+ * not yet measured. */
 #pragma once
 
 #include "dataset/ranking.h"
-#include "optimise/search/transfer.h"
+#include "optimise/search/search_prior.h"
 
 typedef struct BayesOpt BayesOpt;
 
-/* SPACE and SOURCE, which may be NULL, must outlive the outlook. */
-BayesOpt *bayes_opt_new(const Space *space, const Source *source);
+/* PRIOR must outlive the result. If the search is TIMED, slow runs cost more than quick ones. */
+BayesOpt *bayes_opt_new(const SearchPrior *prior, bool timed);
 void bayes_opt_free(BayesOpt *bayes_opt);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(BayesOpt, bayes_opt_free)
 
-/* Learn from RUNS, of which there is at least one, and forget every assumption. */
+/* Learn from RUNS, of which there is at least one, and forget every fantasy. */
 void bayes_opt_learn(BayesOpt *bayes_opt, const Runs *runs, const Ranking *ranking);
 
-/* Take POINTS, which are about to be measured, to turn out as predicted. That leaves their
- * surroundings less to promise, and so spreads a batch. */
-void bayes_opt_fantasise(BayesOpt *bayes_opt, const Points *points);
-
-/* The worth of measuring each of POINTS: the expected
- * improvement on the leader, weighted by the chance of working, or a negative number if it will
- * probably fail. While too few points have worked to tell better from worse, it is that weight
- * alone. */
-void bayes_opt_acquisition(const BayesOpt *bayes_opt, const Points *points, double *out);
-
-/* Whether enough points have worked for promises to count on improvement. */
+/* Whether enough points have worked to tell better from worse. Until then the acquisition is only
+ * the chance of working. */
 bool bayes_opt_informed(const BayesOpt *bayes_opt);
+
+/* Prepare to choose the study's point number TURN. PENDING, which are about to be measured, are
+ * added to the fantasies: points taken to turn out as predicted. That spreads a batch. */
+void bayes_opt_prepare(BayesOpt *bayes_opt, const Points *pending, size_t turn);
+
+/* Minus the logarithm of the acquisition, as a Scorer of candidates.h whose model is a BayesOpt. */
+void bayes_opt_score(const void *data, const Points *points, double *cost);

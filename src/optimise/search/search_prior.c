@@ -1,150 +1,184 @@
 #include "optimise/search/search_prior.h"
 
-#include "surrogate/feasibility.h"
-
 #include <math.h>
 
-/* Prior lengths, for USUAL_COUNT parameters of as many levels. With more parameters each is
- * expected to matter less, and one with more levels to bend more often. */
-#define USUAL_COUNT 6.0
-static const double lengths[] = {
-    [INPUT_SIZE] = 1.4, [INPUT_LEVEL] = 5, [INPUT_POWER_OF_TWO] = 1.6, [INPUT_ALIGNMENT] = 12};
-#define CHOICE_LENGTH 2.3
-#define SMOOTH_STRETCH 10.0
-#define DERIVED_STRETCH 1.5
-#define LOG_VOLUME_LENGTH 1.1
-#define SOURCE_LENGTH 0.8
-#define SOURCE_SPAN 5.0 /* standard deviations of its score, which map to an input's 0..1 */
+enum {
+    MOST_PAIRED = 8,  /* sizes; more have too many products */
+    MOST_STEPPED = 24 /* sizes that are also random walks */
+};
 
-/* Hardware favours powers of two. The least bulk starves a device and the greatest exhausts it. */
-#define POWER_OF_TWO_BONUS 0.1
-#define EXTREME_PENALTY 0.7
-#define EXTREME_LOG_VOLUME 0.77 /* from the middle, where two thirds of the penalty apply */
+/* The mean of two inputs, weighted so that it is the logarithm of their product. */
+typedef struct {
+    size_t a, b;
+    double share; /* of a */
+} Product;
 
-#define TRUST 0.4
-#define TRUST_WEIGHT 4.0 /* how many runs that first guess is worth */
-
-static double prior_length(const Encoding *encoding, const Input *input, bool jagged)
+static const Input *size_input(const SearchPrior *prior, size_t size)
 {
-    const Space *space = encoding->space;
-    size_t varied = 0, levels = encoding->levels[input->variable]->count;
-    for (size_t p = 0; p < space->n_parameters; p++)
-        varied += encoding->levels[p]->count > 1;
-    double length = lengths[input->role];
-    if (input_is_choice(encoding, input))
-        length = CHOICE_LENGTH;
-    else if (input->role == INPUT_SIZE)
-        length *= pow(MIN(levels, 32) / USUAL_COUNT, -0.2);
-    else if (!jagged)
-        length *= SMOOTH_STRETCH;
-    if (input->variable >= space->n_parameters)
-        length *= DERIVED_STRETCH;
-    return length * sqrt(MAX(varied, 1) / USUAL_COUNT);
+    return &prior->encoding->inputs[g_array_index(prior->sizes, size_t, size)];
 }
 
-/* Sizes are the parameters with three levels or more, all positive. One alone has no product. */
-static double *log_volume_weights(const Encoding *encoding)
+static size_t levels_of(const SearchPrior *prior, const Input *input)
 {
-    double *weights = g_new0(double, encoding->width + 1), norm = 0;
-    size_t sizes = 0;
+    return prior->encoding->levels[input->variable]->count;
+}
+
+static void find_sizes(SearchPrior *prior)
+{
+    const Encoding *encoding = prior->encoding;
+    const Space *space = encoding->space;
     for (size_t j = 0; j < encoding->width; j++) {
         const Input *input = &encoding->inputs[j];
-        if (input->role == INPUT_SIZE && input->shift == 0 && !input_is_choice(encoding, input) &&
-            input->variable < encoding->space->n_parameters) {
-            weights[j] = input->span;
-            norm = hypot(norm, input->span);
-            sizes++;
-        }
+        if (input->role == INPUT_SIZE && input->variable < space->n_parameters &&
+            !space->parameters[input->variable].categorical && levels_of(prior, input) > 2)
+            g_array_append_val(prior->sizes, j);
     }
-    for (size_t j = 0; j < encoding->width; j++)
-        weights[j] = sizes > 1 ? weights[j] / norm : 0;
-    return weights;
 }
 
-SearchPrior *search_prior_new(const Space *space, const Source *source)
+/* Only positive sizes have a product, and one alone has none. */
+static void find_products(SearchPrior *prior)
 {
-    Encoding *encoding = encoding_new(space);
-    SearchPrior *search_prior = g_new(SearchPrior, 1);
-    *search_prior = (SearchPrior){encoding, source, encoding->width + (source ? 2 : 1),
-                                  log_volume_weights(encoding), 0};
-    return search_prior;
-}
-
-void search_prior_free(SearchPrior *search_prior)
-{
-    if (!search_prior)
-        return;
-    g_free(search_prior->log_volume);
-    encoding_free(search_prior->encoding);
-    g_free(search_prior);
-}
-
-GpInput *search_prior_priors(const SearchPrior *search_prior, bool jagged)
-{
-    const Encoding *encoding = search_prior->encoding;
-    size_t width = encoding->width;
-    GpInput *priors = g_new(GpInput, width + 2);
-    for (size_t j = 0; j < width; j++)
-        priors[j] =
-            (GpInput){.kind = encoding->inputs[j].role == INPUT_LEVEL ? GP_CATEGORY : GP_SMOOTH,
-                      .length = prior_length(encoding, &encoding->inputs[j], jagged)};
-    priors[width] = (GpInput){.kind = GP_SMOOTH, .length = LOG_VOLUME_LENGTH};
-    priors[width + 1] = (GpInput){.kind = GP_SMOOTH, .length = SOURCE_LENGTH};
-    return priors;
-}
-
-Points *search_prior_inputs(const SearchPrior *search_prior, const Points *points,
-                            const double *encoded)
-{
-    size_t width = search_prior->encoding->width;
-    g_autofree double *scores =
-        search_prior->source ? source_scores(search_prior->source, points) : NULL;
-    g_autofree double *row = g_new(double, width + 2);
-    Points *inputs = points_new(search_prior->width);
-    for (size_t i = 0; i < points->count; i++) {
-        row[width] = 0.5;
-        for (size_t j = 0; j < width; j++) {
-            row[j] = encoded[i * width + j];
-            row[width] += search_prior->log_volume[j] * (row[j] - 0.5);
+    const size_t *sizes = (size_t *)prior->sizes->data;
+    size_t count = prior->sizes->len, positive = 0;
+    double *weights = prior->log_volume = g_new0(double, count + 1), norm = 0;
+    for (size_t s = 0; s < count; s++) {
+        if (size_input(prior, s)->shift == 0) {
+            norm = hypot(norm, weights[s] = size_input(prior, s)->span);
+            positive++;
         }
-        row[width + 1] = scores ? 0.5 + scores[i] / SOURCE_SPAN : 0;
-        points_append(inputs, row);
+        if (count <= MOST_STEPPED)
+            g_array_append_val(prior->products, ((Product){sizes[s], sizes[s], 1}));
+    }
+    for (size_t s = 0; s < count; s++)
+        weights[s] = positive > 1 ? weights[s] / norm : 0;
+    for (size_t s = 0; prior->method.products && positive <= MOST_PAIRED && s < count; s++)
+        for (size_t t = 0; t < s; t++)
+            if (weights[s] > 0 && weights[t] > 0)
+                g_array_append_val(
+                    prior->products,
+                    ((Product){sizes[s], sizes[t], weights[s] / (weights[s] + weights[t])}));
+}
+
+SearchPrior *search_prior_new(const Space *space, const Source *source, SearchMethod method)
+{
+    SearchPrior *prior = g_new(SearchPrior, 1);
+    *prior = (SearchPrior){.method = method,
+                           .encoding = encoding_new(space),
+                           .source = source,
+                           .sizes = g_array_new(false, false, sizeof(size_t)),
+                           .products = g_array_new(false, false, sizeof(Product))};
+    find_sizes(prior);
+    find_products(prior);
+    prior->width = prior->encoding->width + prior->products->len + (source ? 2 : 1);
+    return prior;
+}
+
+void search_prior_free(SearchPrior *prior)
+{
+    if (!prior)
+        return;
+    g_free(prior->log_volume);
+    g_array_unref(prior->products);
+    g_array_unref(prior->sizes);
+    encoding_free(prior->encoding);
+    g_free(prior);
+}
+
+static double levels_stretch(const SearchPrior *prior, const Input *input)
+{
+    return pow(MIN(levels_of(prior, input), 32) / USUAL_COUNT, LEVELS_POWER);
+}
+
+static double input_length(const SearchPrior *prior, const Input *input, bool jagged)
+{
+    const Space *space = prior->encoding->space;
+    double stretch = input->variable < space->n_parameters ? 1 : DERIVED_STRETCH;
+    if (input_is_choice(prior->encoding, input))
+        return stretch * SEARCH_CHOICE_LENGTH;
+    if (input->role == INPUT_SIZE)
+        return stretch * SEARCH_SIZE_LENGTH * levels_stretch(prior, input);
+    return stretch * (jagged ? 1 : SMOOTH_STRETCH) *
+           (input->role == INPUT_POWER_OF_TWO ? SEARCH_POWER_OF_TWO_LENGTH
+            : input->role == INPUT_ALIGNMENT  ? SEARCH_ALIGNMENT_LENGTH
+                                              : SEARCH_LEVEL_LENGTH);
+}
+
+GpInput *search_prior_lengths(const SearchPrior *prior, bool jagged)
+{
+    const Encoding *encoding = prior->encoding;
+    const Product *products = (Product *)prior->products->data;
+    size_t varied = 0, pairs = 0;
+    for (size_t p = 0; p < encoding->space->n_parameters; p++)
+        varied += encoding->levels[p]->count > 1;
+    for (size_t k = 0; k < prior->products->len; k++)
+        pairs += products[k].a != products[k].b;
+    double stretch = pow(MAX(varied, 1) / USUAL_COUNT, PARAMETERS_POWER);
+
+    GpInput *lengths = g_new(GpInput, prior->width + 1), *next = lengths;
+    for (size_t j = 0; j < encoding->width; j++)
+        *next++ = (GpInput){encoding->priors[j].kind,
+                            stretch * input_length(prior, &encoding->inputs[j], jagged)};
+    for (size_t k = 0; k < prior->products->len; k++) {
+        double length = products[k].a != products[k].b
+                            ? SEARCH_PRODUCT_LENGTH * sqrt(pairs / USUAL_COUNT)
+                            : SEARCH_STEP_LENGTH * stretch *
+                                  levels_stretch(prior, &encoding->inputs[products[k].a]);
+        *next++ = (GpInput){GP_ROUGH, jagged ? length : SMOOTH_STRETCH * length};
+    }
+    *next++ = (GpInput){GP_SMOOTH, LOG_VOLUME_LENGTH};
+    *next = (GpInput){GP_SMOOTH, SOURCE_LENGTH};
+    return lengths;
+}
+
+/* Complete a row X that starts with the encoding's inputs, and return its prior mean. */
+static double complete_row(const SearchPrior *prior, double *x)
+{
+    const Encoding *encoding = prior->encoding;
+    double *next = x + encoding->width, log_volume = 0, expected = 0;
+    for (size_t k = 0; k < prior->products->len; k++) {
+        Product product = g_array_index(prior->products, Product, k);
+        *next++ = product.share * x[product.a] + (1 - product.share) * x[product.b];
+    }
+    for (size_t s = 0; s < prior->sizes->len; s++) {
+        double size = x[g_array_index(prior->sizes, size_t, s)];
+        log_volume += prior->log_volume[s] * (size - 0.5);
+        if (fabs(size - 0.5) > 0.5 - 1e-9)
+            expected += prior->method.boundary * (1 - 2.0 / levels_of(prior, size_input(prior, s)) +
+                                                  copysign(BOUNDARY_TILT, 0.5 - size));
+    }
+    *next = 0.5 + log_volume;
+    for (size_t j = 0; j < encoding->width; j++)
+        if (encoding->inputs[j].role == INPUT_POWER_OF_TWO &&
+            encoding->inputs[j].variable < encoding->space->n_parameters)
+            expected -= POWER_OF_TWO_BONUS * x[j];
+    double extreme = log_volume / EXTREME_LOG_VOLUME;
+    return expected - EXTREME_PENALTY * expm1(-extreme * extreme);
+}
+
+SearchInputs search_inputs_new(const SearchPrior *prior, const Points *points)
+{
+    size_t count = points->count, width = prior->encoding->width;
+    SearchInputs inputs = {.count = count,
+                           .encoded = encoding_points(prior->encoding, points),
+                           .x = g_new(double, count * prior->width + 1),
+                           .expected = g_new(double, count + 1),
+                           .source = prior->source ? source_scores(prior->source, points)
+                                                   : g_new0(double, count + 1)};
+    for (size_t i = 0; i < count; i++) {
+        double *x = inputs.x + i * prior->width;
+        memcpy(x, inputs.encoded + i * width, width * sizeof *x);
+        inputs.expected[i] = complete_row(prior, x);
+        if (prior->source)
+            x[prior->width - 1] = 0.5 + inputs.source[i] / SOURCE_SPAN;
+        inputs.source[i] = -inputs.source[i];
     }
     return inputs;
 }
 
-static double source_score(const SearchPrior *search_prior, const double *inputs)
+void search_inputs_clear(SearchInputs *inputs)
 {
-    return search_prior->source ? (inputs[search_prior->width - 1] - 0.5) * SOURCE_SPAN : 0;
-}
-
-/* The slope of the scores on the source's, shrunk towards TRUST. A source that misleads is ignored
- * rather than turned round: what is slowest on one device is not fastest on another. */
-void search_prior_weigh_source(SearchPrior *search_prior, const Points *inputs,
-                               const double *scores)
-{
-    double mean = 0, squares = TRUST_WEIGHT, products = TRUST_WEIGHT * TRUST;
-    for (size_t i = 0; i < inputs->count; i++)
-        mean += source_score(search_prior, points_row(inputs, i)) / inputs->count;
-    for (size_t i = 0; i < inputs->count; i++) {
-        double offset = source_score(search_prior, points_row(inputs, i)) - mean;
-        squares += offset * offset;
-        products += offset * scores[i];
-    }
-    search_prior->trust = fmax(products / squares, 0);
-}
-
-double search_prior_score(const SearchPrior *search_prior, const double *inputs, bool jagged)
-{
-    double score = search_prior->trust * source_score(search_prior, inputs);
-    if (!jagged)
-        return score;
-    const Encoding *encoding = search_prior->encoding;
-    double extreme = (inputs[encoding->width] - 0.5) / EXTREME_LOG_VOLUME;
-    score += EXTREME_PENALTY * expm1(-extreme * extreme);
-    for (size_t j = 0; j < encoding->width; j++)
-        if (encoding->inputs[j].role == INPUT_POWER_OF_TWO &&
-            encoding->inputs[j].variable < encoding->space->n_parameters)
-            score += POWER_OF_TWO_BONUS * inputs[j];
-    return score;
+    g_free(inputs->encoded);
+    g_free(inputs->x);
+    g_free(inputs->expected);
+    g_free(inputs->source);
 }

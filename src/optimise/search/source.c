@@ -1,6 +1,7 @@
 #include "optimise/search/transfer.h"
 
 #include "base/error.h"
+#include "optimise/search/constants.h"
 #include "surrogate/feasibility.h"
 #include "surrogate/surrogate.h"
 
@@ -10,12 +11,11 @@
 
 enum {
     REFERENCE = 512, /* random points that set the scale of the scores */
-    MOST_HAZARDS = 400,
+    MOST_CLASSIFIED = 400,
     POOL = 4000,       /* random points among which favourites are sought */
     FAVOURED = 120,    /* the best of the pool */
     THEIR_LEADERS = 20 /* measured points that join it */
 };
-#define WORST_SCORE (-2.0)
 
 struct Source {
     const Space *space, *theirs;
@@ -83,7 +83,7 @@ Source *source_new(const Space *space, const Space *theirs, const Runs *runs, ui
         notice("searching without the earlier runs: they do not tell these points apart");
         return NULL;
     }
-    g_autoptr(Points) sample = feasibility_sample(runs, source->ranking, MOST_HAZARDS);
+    g_autoptr(Points) sample = feasibility_sample(runs, source->ranking, MOST_CLASSIFIED);
     source->feasibility = feasibility_fit(source->encoding, sample, source->ranking);
     return g_steal_pointer(&source);
 }
@@ -110,7 +110,7 @@ double *source_scores(const Source *source, const Points *points)
         classifier_predict(source->feasibility, x, points->count, chance);
     }
     for (size_t i = 0; i < points->count; i++) {
-        score[i] = fmin(fmax((score[i] - source->centre) / source->scale, WORST_SCORE), 10);
+        score[i] = fmin(fmax((score[i] - source->centre) / source->scale, WORST_SOURCE_SCORE), 10);
         if (source->feasibility && score[i] > 0)
             score[i] *= fmin(2 * chance[i], 1);
     }

@@ -1,0 +1,3 @@
+EXTRA_PROGRAMS += bench/search-trial
+bench_search_trial_SOURCES = bench/search-trial.c
+bench_search_trial_LDADD = $(CORE_LIBS)
