@@ -170,19 +170,19 @@ END
 @test "1,000 points in arrays of 300, under random kills, are each stored once" {
     study 1..1000 'deterministic: true' <<<'sleep 0.1; echo time={{x}}'
     RANDOM=1
-    kills=0
+    kills=0 ways=(scancel 'scancel --full --signal=KILL' 'scontrol requeue')
     until [ "$(gpudse status study.db | column pending)" = 0 ]; do
         # Submitting and collecting are killed too.
         on_cluster timeout -s KILL "$((RANDOM % 3)).$((RANDOM % 9 + 1))" \
             gpudse measure study.db --submit='sbatch -p many' 2>>messages || true
         timeout -s KILL "0.0$((RANDOM % 9 + 1))" gpudse status study.db >/dev/null || true
         mapfile -t running < <(on_cluster squeue -h -t RUNNING -o %i)
-        if ((${#running[@]} && kills < 100)); then
-            ways=(scancel 'scancel --full --signal=KILL' 'scontrol requeue')
+        for _ in 1 2 3 4; do
+            ((${#running[@]} && kills < 100)) || break
             # shellcheck disable=SC2086 # a command and its options
             on_cluster ${ways[RANDOM % 3]} "${running[RANDOM % ${#running[@]}]}" || continue
             kills=$((kills + 1))
-        fi
+        done
         sleep 0.3
     done
     echo "# $kills kills, $(grep -c 'ended without' messages) rounds with losses" >&3

@@ -39,6 +39,7 @@ static const struct {
     {1, "grep PASS /dev/null | cat"},
 
     {0, "yes | head -n 1"},
+    {0, "[ $(echo 1 | cat) = 1 ] && (echo | cat)"},
     {0, "yes | cat | head -n 1 && echo reached"},
     {0, "x=$(seq 1000000 | sed 1q); [ $x = 1 ]"},
     {0, "if yes | grep -q y; then :; else exit 1; fi"},

@@ -53,6 +53,7 @@ static bool scan_expansion(Scanner *scanner);
 
 static void scan_arithmetic(Scanner *scanner)
 {
+    step(scanner, strlen("$(("), QUOTING_ARITHMETIC);
     for (int open = 2; open && more(scanner);) {
         open += (*scanner->at == '(') - (*scanner->at == ')');
         if (!scan_expansion(scanner))
@@ -69,7 +70,7 @@ static bool scan_expansion(Scanner *scanner)
     scanner->depth++;
     if (*start == '\\')
         step(scanner, 2, QUOTING_INERT);
-    else if (accept(scanner, "$(("))
+    else if (strncmp(start, "$((", strlen("$((")) == 0)
         scan_arithmetic(scanner);
     else if (accept(scanner, "$("))
         scan_code(scanner, ')');

@@ -50,7 +50,7 @@ static void instrument(GArray *insertions, const Site *site, int number)
     } else {
         bool stage = site->kind == SITE_STAGE;
         insert(insertions, site->start, opening,
-               g_strdup_printf("%strap 'gpudse_failed %d' EXIT; ", stage ? "( " : "", number));
+               g_strdup_printf("%strap 'gpudse_failed %d' EXIT; ", stage ? " ( " : "", number));
         insert(insertions, site->end, number, g_strdup(stage ? " )" : ""));
     }
 }

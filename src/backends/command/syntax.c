@@ -140,9 +140,7 @@ static bool parse_word(Parser *parser)
     size_t start = parser->at;
     for (char c; (c = next(parser)) && !(c == '`' && parser->in_backquotes);) {
         char before = parser->at > start ? parser->code[parser->at - 1] : ' ';
-        if (sees(parser, "$((")) {
-            parser->at += strlen("$((");
-        } else if (sees(parser, "$(") || c == '`') {
+        if (sees(parser, "$(") || c == '`') {
             parser->at += c == '`' ? 1 : 2;
             parse_substitution(parser, c == '`' ? "`" : ")");
         } else if (c == '{' && before == '$') {
