@@ -2,6 +2,7 @@
  * greatest acquisition that a local search finds. */
 #include "optimise/strategy_best.h"
 
+#include "base/error.h"
 #include "dataset/pareto.h"
 #include "optimise/search/bayes_opt.h"
 #include "optimise/search/initial_design.h"
@@ -153,9 +154,12 @@ static void choose_start(const Round *round, size_t count)
 
 static void prepare(Search *search, const SearchContext *context)
 {
+    g_autoptr(GError) error = NULL;
     if (context->prior_runs)
-        search->source =
-            source_new(context->space, context->prior_space, context->prior_runs, context->seed);
+        search->source = source_new(context->space, context->prior_space, context->prior_runs,
+                                    context->seed, &error);
+    if (error)
+        notice("searching without the earlier runs: %s", error->message);
     search->prior = search_prior_new(context->space, search->source, search->method);
     search->bayes_opt = bayes_opt_new(search->prior, context->timed);
     search->kept = points_new(context->space->n_parameters);

@@ -258,7 +258,7 @@ static Hypervolume *improving_region(const Points *scores)
 
 void bayes_opt_prepare(BayesOpt *bayes_opt, const Points *pending, size_t turn)
 {
-    static const double ambitions[] = AMBITIONS;
+    static const double ambitions[] = {AMBITIONS};
     if (!bayes_opt_informed(bayes_opt))
         return;
     if (pending->count)

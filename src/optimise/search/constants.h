@@ -35,10 +35,7 @@ typedef struct {
 
 /* Successive points aim at these multiples of the least gain. The 0 polishes the leader; it is as
  * rare as the smooth responses in tests/search/ allow. */
-#define AMBITIONS                                                                                  \
-    {                                                                                              \
-        0.5, 2, 0.5, 2, 0                                                                          \
-    }
+#define AMBITIONS 0.5, 2, 0.5, 2, 0
 #define MARGIN 0.15 /* standard deviations of a warped objective, on top of the least gain */
 #define FRONT_AMBITION 0.25 /* of both, with several objectives; with bench/pareto */
 
@@ -94,8 +91,9 @@ typedef struct {
 #define EXTREME_PENALTY 0.4
 #define EXTREME_LOG_VOLUME 0.77 /* from the middle, where two thirds of the penalty apply */
 #define BOUNDARY_TILT 0.5       /* the least level loses this share more, and the greatest less */
-#define START_PRIOR_WEIGHT 2.0  /* of that mean in the initial design, against a level used again  \
-                                 */
+#define START_PRIOR_WEIGHT                                                                         \
+    2.0 /* of that mean in the initial design, against a level used again                          \
+         */
 
 /* ---- Transfer. By hand, with bench/transfer on its three pairs of GPUs. ---- */
 

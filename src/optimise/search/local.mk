@@ -11,6 +11,7 @@ libcore_a_SOURCES += \
 	%D%/search_prior.c \
 	%D%/search_prior.h \
 	%D%/source.c \
+	%D%/source.h \
 	%D%/transfer.c \
 	%D%/transfer.h \
 	%D%/warped_model.c \

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "optimise/search/constants.h"
-#include "optimise/search/transfer.h"
+#include "optimise/search/source.h"
 #include "surrogate/encoding.h"
 
 /* A point's inputs are the encoding's; then the logarithms of some products of its sizes, such as

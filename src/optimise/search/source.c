@@ -1,7 +1,8 @@
-#include "optimise/search/transfer.h"
+#include "optimise/search/source.h"
 
 #include "base/error.h"
 #include "optimise/search/constants.h"
+#include "optimise/search/transfer.h"
 #include "surrogate/feasibility.h"
 #include "surrogate/surrogate.h"
 
@@ -19,36 +20,22 @@ enum {
 
 struct Source {
     const Space *space, *theirs;
-    int *ours; /* for each of their parameters, the one of ours with its name, or -1 */
     Ranking *ranking;
-    const Value *leader; /* their best point, which fills in the parameters that we lack */
+    Points *leader; /* their best point, which fills in the parameters that we lack */
+    ResponseTransform transform;
     Surrogate *model;
     Encoding *encoding;
     Classifier *feasibility; /* or NULL */
     double centre, scale;
 };
 
-static Points *in_their_terms(const Source *source, const Points *points)
-{
-    Points *translated = points_new(source->theirs->n_parameters);
-    for (size_t i = 0; i < points->count; i++) {
-        size_t at = points_append(translated, source->leader);
-        for (size_t p = 0; p < translated->width; p++)
-            if (source->ours[p] >= 0)
-                points_row(translated, at)[p] = points_row(points, i)[source->ours[p]];
-    }
-    return translated;
-}
-
 /* Their prediction of each of their POINTS, on a scale on which more is better. */
 static double *merits(const Source *source, const Points *points)
 {
     double *merit = g_new(double, points->count + 1);
     surrogate_mean(source->model, points, merit);
-    for (size_t i = 0; i < points->count; i++) {
-        double value = source->ranking->relative ? log(merit[i]) : merit[i];
-        merit[i] = source->theirs->maximize ? value : -value;
-    }
+    for (size_t i = 0; i < points->count; i++)
+        merit[i] = -transform_cost(&source->transform, merit[i]);
     return merit;
 }
 
@@ -56,31 +43,32 @@ static void set_scale(Source *source, uint64_t seed)
 {
     g_autoptr(gsl_rng) rng = random_new(seed, 0);
     g_autoptr(Points) sample = space_draw(source->space, NULL, REFERENCE, NULL, rng);
-    g_autoptr(Points) translated = in_their_terms(source, sample);
+    g_autoptr(Points) translated =
+        transfer_points(source->space, sample, source->theirs, source->leader);
     g_autofree double *merit = merits(source, translated);
     source->centre = gsl_stats_mean(merit, 1, sample->count);
     source->scale = gsl_stats_sd_with_fixed_mean(merit, 1, sample->count, source->centre);
 }
 
-Source *source_new(const Space *space, const Space *theirs, const Runs *runs, uint64_t seed)
+Source *source_new(const Space *space, const Space *theirs, const Runs *runs, uint64_t seed,
+                   GError **error)
 {
     g_autoptr(Source) source = g_new0(Source, 1);
     *source = (Source){.space = space, .theirs = theirs, .ranking = ranking_new(theirs, runs)};
     if (!source->ranking->count) {
-        notice("searching without the earlier runs: none of their points is sound");
+        error_fail(error, "none of their points is sound");
         return NULL;
     }
-    source->model = surrogate_fit(theirs, runs, &(ModelSpec){.quick = true}, NULL);
+    source->model = surrogate_fit(theirs, runs, &(ModelSpec){.quick = true}, error);
+    if (!source->model)
+        return NULL;
+    source->transform = transform_of_objective(theirs, runs);
     source->encoding = encoding_new(theirs);
-    source->leader = source->ranking->standings[0].point;
-    source->ours = g_new(int, theirs->n_parameters);
-    for (size_t p = 0; p < theirs->n_parameters; p++) {
-        int variable = space_find(space, theirs->names[p]);
-        source->ours[p] = variable < (int)space->n_parameters ? variable : -1;
-    }
+    source->leader = points_new(theirs->n_parameters);
+    points_append(source->leader, source->ranking->standings[0].point);
     set_scale(source, seed);
     if (!(source->scale > 1e-9 * fabs(source->centre) && isfinite(source->scale))) {
-        notice("searching without the earlier runs: they do not tell these points apart");
+        error_fail(error, "they do not tell these points apart");
         return NULL;
     }
     g_autoptr(Points) sample = feasibility_sample(runs, source->ranking, MOST_CLASSIFIED);
@@ -96,13 +84,14 @@ void source_free(Source *source)
     surrogate_free(source->model);
     encoding_free(source->encoding);
     ranking_free(source->ranking);
-    g_free(source->ours);
+    points_free(source->leader);
     g_free(source);
 }
 
 double *source_scores(const Source *source, const Points *points)
 {
-    g_autoptr(Points) translated = in_their_terms(source, points);
+    g_autoptr(Points) translated =
+        transfer_points(source->space, points, source->theirs, source->leader);
     double *score = merits(source, translated);
     g_autofree double *chance = g_new(double, points->count + 1);
     if (source->feasibility) {
@@ -117,20 +106,21 @@ double *source_scores(const Source *source, const Points *points)
     return score;
 }
 
-/* Random points, and their leaders, with random levels of the parameters that they lack. */
+/* Random points, and their leaders, with random levels in place of those that we or they lack. */
 static Points *draw_pool(const Source *source, const Points *taken, gsl_rng *rng)
 {
     const Space *space = source->space;
     Points *pool = space_draw(space, NULL, POOL, taken, rng);
-    g_autofree Value *point = g_new(Value, space->n_parameters);
-    for (size_t i = 0; i < MIN(MIN(source->ranking->count, THEIR_LEADERS), pool->count); i++) {
-        memcpy(point, points_row(pool, i), space->n_parameters * sizeof *point);
-        for (size_t p = 0; p < source->theirs->n_parameters; p++) {
-            const Value *value = &source->ranking->standings[i].point[p];
-            int ours = source->ours[p];
-            if (ours >= 0 && points_find(space->parameters[ours].levels, value) >= 0)
-                point[ours] = *value;
-        }
+    g_autoptr(Points) theirs = points_new(source->theirs->n_parameters);
+    for (size_t i = 0; i < MIN(MIN(source->ranking->count, THEIR_LEADERS), pool->count); i++)
+        points_append(theirs, source->ranking->standings[i].point);
+    g_autoptr(Points) leaders = transfer_points(source->theirs, theirs, space, pool);
+    for (size_t i = 0; i < leaders->count; i++) {
+        Value *point = points_row(leaders, i);
+        for (size_t p = 0; p < space->n_parameters; p++)
+            if (p < space->n_problem || !parameter_contains(&space->parameters[p], point[p]))
+                point[p] = points_row(pool, i)[p];
+        space_settle(space, point);
         if (space_valid(space, point) && points_find(taken, point) < 0)
             points_add(pool, point);
     }

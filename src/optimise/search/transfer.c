@@ -1,6 +1,8 @@
 #include "optimise/search/transfer.h"
 
 #include "base/error.h"
+#include "dataset/narrow.h"
+#include "dataset/transform.h"
 
 #include <sys/stat.h>
 
@@ -31,21 +33,29 @@ static int richest_revision(const Runs *runs)
     return richest;
 }
 
+static void keep_rows(Points **table, const int *revisions, int revision)
+{
+    g_autoptr(Points) all = *table;
+    *table = all ? points_new(all->width) : NULL;
+    for (size_t i = 0; all && i < all->count; i++)
+        if (revisions[i] == revision)
+            points_append(*table, points_row(all, i));
+}
+
 /* Times from different revisions are not on one scale, so only one revision guides. */
 static void keep_richest_revision(Runs *runs)
 {
     int revision = richest_revision(runs);
-    g_autoptr(Points) points = runs->points;
-    g_autoptr(Points) metrics = runs->metrics;
-    runs->points = points_new(points->width);
-    runs->metrics = points_new(metrics->width);
+    keep_rows(&runs->points, runs->revision, revision);
+    keep_rows(&runs->metrics, runs->revision, revision);
+    keep_rows(&runs->objectives, runs->revision, revision);
+    keep_rows(&runs->margins, runs->revision, revision);
+    size_t count = runs->count;
     runs->count = 0;
-    for (size_t i = 0; i < points->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (runs->revision[i] != revision)
             continue;
         size_t at = runs->count++;
-        points_append(runs->points, points_row(points, i));
-        points_append(runs->metrics, points_row(metrics, i));
         runs->status[at] = runs->status[i];
         runs->id[at] = runs->id[i];
         runs->revision[at] = revision;
@@ -54,24 +64,61 @@ static void keep_richest_revision(Runs *runs)
     }
 }
 
+/* The parameter of SPACE with this NAME, or -1. */
+static int find_parameter(const Space *space, const char *name)
+{
+    int variable = space_find(space, name);
+    return variable < (int)space->n_parameters ? variable : -1;
+}
+
+char *transfer_lacking(const Space *ours, const Space *theirs)
+{
+    GString *lacking = g_string_new(NULL);
+    for (size_t p = ours->n_problem; p < ours->n_parameters; p++)
+        if (find_parameter(theirs, ours->names[p]) < 0)
+            g_string_append_printf(lacking, "%s%s", lacking->len ? ", " : "", ours->names[p]);
+    return g_string_free(lacking, !lacking->len);
+}
+
+Points *transfer_points(const Space *from, const Points *points, const Space *to,
+                        const Points *fillers)
+{
+    g_autofree int *columns = g_new(int, to->n_parameters);
+    g_autofree Value *point = g_new(Value, to->n_parameters);
+    for (size_t p = 0; p < to->n_parameters; p++)
+        columns[p] = find_parameter(from, to->names[p]);
+    Points *translated = points_new(to->n_parameters);
+    for (size_t i = 0; i < points->count; i++) {
+        for (size_t p = 0; p < to->n_parameters; p++)
+            point[p] = columns[p] >= 0 ? points_row(points, i)[columns[p]]
+                       : fillers       ? points_row(fillers, MIN(i, fillers->count - 1))[p]
+                                       : to->parameters[p].default_level;
+        points_append(translated, point);
+    }
+    return translated;
+}
+
+Runs *transfer_runs(const Space *from, const Runs *runs, const Space *to)
+{
+    Runs *translated = narrow_runs_new(to);
+    ResponseTransform theirs = transform_of_objective(from, runs);
+    ResponseTransform ours = {.unit = 1, .maximize = to->maximize};
+    g_autoptr(Points) points = transfer_points(from, runs->points, to, NULL);
+    for (size_t i = 0; i < runs->count; i++)
+        narrow_runs_add(translated, points_row(points, i), runs->status[i],
+                        transform_value(&ours, transform_cost(&theirs, runs->objective[i])));
+    return translated;
+}
+
 static bool check_parameters(const Study *study, const Study *from, GError **error)
 {
     const Space *ours = study_space(study), *theirs = study_space(from);
-    g_autoptr(GString) missing = g_string_new(NULL);
-    bool shared = false;
-    for (size_t p = ours->n_problem; p < ours->n_parameters; p++) {
-        int there = space_find(theirs, ours->names[p]);
-        if (there >= 0 && (size_t)there < theirs->n_parameters)
-            shared = true;
-        else
-            g_string_append_printf(missing, "%s%s", missing->len ? ", " : "", ours->names[p]);
-    }
-    if (!shared)
-        return error_fail(error, "%s cannot guide %s: it has none of the parameters %s",
-                          study_path(from), study_path(study), missing->str);
-    if (missing->len)
-        notice("%s says nothing about %s", study_path(from), missing->str);
-    return true;
+    for (size_t p = ours->n_problem; p < ours->n_parameters; p++)
+        if (find_parameter(theirs, ours->names[p]) >= 0)
+            return true;
+    g_autofree char *lacking = transfer_lacking(ours, theirs);
+    return error_fail(error, "%s cannot guide %s: it has none of the parameters %s",
+                      study_path(from), study_path(study), lacking ? lacking : "");
 }
 
 Runs *transfer_read(Study *study, Study *from, GError **error)
@@ -83,6 +130,10 @@ Runs *transfer_read(Study *study, Study *from, GError **error)
     }
     if (from && !check_parameters(study, from, error))
         return NULL;
+    g_autofree char *lacking =
+        from ? transfer_lacking(study_space(study), study_space(from)) : NULL;
+    if (lacking)
+        notice("%s says nothing about %s", study_path(from), lacking);
     g_autoptr(Runs) runs =
         study_runs(from ? from : study, from ? RUNS_CURRENT : RUNS_EARLIER, error);
     if (!runs)

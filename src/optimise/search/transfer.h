@@ -1,4 +1,5 @@
-/* Guidance from other measurements: another study's, or an earlier revision's. */
+/* Transfer learning: the runs of another study, or of an earlier revision, and how they are put in
+ * the terms of the space being tuned. Parameters match by name. */
 #pragma once
 
 #include "study/study.h"
@@ -7,17 +8,14 @@
  * succeeded, which may be none. It is an error if FROM cannot guide STUDY. */
 Runs *transfer_read(Study *study, Study *from, GError **error);
 
-/* A model of those runs, over the points of the space being tuned. Parameters match by name. */
-typedef struct Source Source;
+/* The tunable parameters of OURS that THEIRS lacks, as a list in words, or NULL if there is none.
+ */
+char *transfer_lacking(const Space *ours, const Space *theirs);
 
-/* NULL, with a notice, if RUNS cannot be modelled. The arguments must outlive the source. */
-Source *source_new(const Space *space, const Space *theirs, const Runs *runs, uint64_t seed);
-void source_free(Source *source);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+/* POINTS of the space FROM as points of TO. A parameter that FROM lacks takes its value from the
+ * same row of FILLERS, or from the last, or has its default if that is NULL. */
+Points *transfer_points(const Space *from, const Points *points, const Space *to,
+                        const Points *fillers);
 
-/* How good each of POINTS was there, in standard deviations above a random point. A point that
- * would have failed scores low. Free with g_free(). */
-double *source_scores(const Source *source, const Points *points);
-
-/* Up to COUNT valid points not in TAKEN: the best there, then good ones unlike each other. */
-Points *source_favourites(const Source *source, size_t count, const Points *taken, gsl_rng *rng);
+/* RUNS of the space FROM as runs of TO. An objective that points the other way is turned round. */
+Runs *transfer_runs(const Space *from, const Runs *runs, const Space *to);
