@@ -107,6 +107,9 @@ static void print_summary(const Space *space, const Size *size, Format format)
 {
     g_autofree char *valid = size->exact ? g_strdup(VALUE_STR(size->valid))
                                          : g_strdup_printf("about %.2g (an estimate)", size->valid);
+    if (!size->exact && space_blind_tries(space))
+        notice("valid points are very rare: %.2g combinations were tried at random",
+               space_blind_tries(space));
     g_autofree char *goal = space_describe_goal(space);
     g_autofree char *summary = g_strdup_printf("%s of %s combinations are valid; %s; %s back end",
                                                valid, VALUE_STR(size->combinations), goal,

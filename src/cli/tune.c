@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "optimise/focus.h"
+#include "optimise/strategy.h"
 #include "optimise/tune.h"
 
 #include <math.h>
@@ -64,19 +65,20 @@ static bool read_deadline(int64_t *deadline, GError **error)
 
 static bool read_options(TuneOptions *options, GError **error)
 {
-    int goal = cli_choice("--goal", given.goal, (const char *[]){"best", "model", NULL}, error);
-    if (goal < 0)
-        return false;
-    int method =
-        cli_choice("--method", given.method, (const char *[]){"auto", "two-tier", NULL}, error);
+    g_autofree const char **goals = strategy_goals();
+    g_autofree const char **methods = strategy_methods();
+    int goal = cli_choice("--goal", given.goal, goals, error);
+    int method = goal < 0 ? -1 : cli_choice("--method", given.method, methods, error);
     if (method < 0)
         return false;
-    options->goal = (TuneGoal)goal;
-    options->method = (TuneMethod)method;
-    if ((given.focus || given.from) && (goal != GOAL_BEST || method != METHOD_AUTO))
-        return error_usage(error, "%s steers the search for the optimum, so it cannot go with %s",
-                           given.focus ? "--focus" : "--from",
-                           goal != GOAL_BEST ? "--goal=model" : "--method=two-tier");
+    options->goal = goals[goal];
+    options->method = methods[method];
+    const StrategyRow *plan = strategy_find(NULL, options->goal, options->method);
+    if ((given.focus || given.from) && plan && !plan->searches)
+        return error_usage(error,
+                           "%s steers the search for the optimum, so it cannot go with --%s=%s",
+                           given.focus ? "--focus" : "--from", goal ? "goal" : "method",
+                           goal ? options->goal : options->method);
     return cli_count("--budget", given.budget, 1, MOST_POINTS, &options->budget, error) &&
            read_deadline(&options->deadline, error);
 }

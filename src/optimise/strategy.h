@@ -2,6 +2,7 @@
 #pragma once
 
 #include "study/study.h"
+#include "surrogate/surrogate.h"
 
 /* What is known, and how much more may be spent. */
 typedef struct {
@@ -44,5 +45,25 @@ extern const Strategy strategy_each;      /* of each of a few problems, which th
 extern const Strategy strategy_model;     /* a surrogate of the whole space */
 extern const Strategy strategy_two_tier;  /* screening, a fraction, then regression */
 
-/* Whichever of the first three suits the problems of SPACE. */
+/* A row of the table of strategies: when one is used, and what follows from it. */
+typedef struct {
+    const char *goal;                  /* the value of --goal, or NULL for any */
+    const char *method;                /* the value of --method */
+    bool (*suits)(const Space *space); /* or NULL for any */
+    const Strategy *strategy;
+    bool searches; /* for an optimum: it takes a focus and a prior, and watches the machine */
+    /* Fits the model that its points are meant for, and says which in SPEC. NULL for the automatic
+     * one. */
+    Surrogate *(*model)(const Space *space, const Runs *runs, ModelSpec *spec);
+} StrategyRow;
+
+/* The first row for GOAL and METHOD, each NULL for the default, that suits SPACE, or that suits
+ * some space if that is NULL. */
+const StrategyRow *strategy_find(const Space *space, const char *goal, const char *method);
+
+/* The values of --goal and of --method, the default first. Free the array alone, with g_free(). */
+const char **strategy_goals(void);
+const char **strategy_methods(void);
+
+/* That of the default goal and method. */
 const Strategy *strategy_for_optimum(const Space *space);

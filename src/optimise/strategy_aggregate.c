@@ -84,11 +84,13 @@ static Points *propose(void *data, const SearchContext *context, GError **error)
     if (!state->panel && !prepare(state, context, error))
         return NULL;
     g_autoptr(Points) chosen = points_new(space->n_parameters);
-    if (context->budget < context->taken->count + state->panel->count) {
-        if (!context->taken->count)
-            notice("each configuration takes %zu runs, more than the budget", state->panel->count);
-        return g_steal_pointer(&chosen);
+    if (context->budget < state->panel->count && !context->taken->count) {
+        error_fail(error, "each configuration takes %zu runs, more than the budget",
+                   state->panel->count);
+        return NULL;
     }
+    if (context->budget < context->taken->count + state->panel->count)
+        return g_steal_pointer(&chosen);
     g_autoptr(Observations) observations = observations_new(space, context->runs);
     for (size_t tries = 0; !chosen->count && tries < MOST_REFUSALS; tries++) {
         g_autoptr(Points) proposed = propose_configurations(state, context, observations, error);

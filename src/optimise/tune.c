@@ -4,7 +4,7 @@
 #include "dataset/repeats.h"
 #include "optimise/confirm.h"
 #include "optimise/search/transfer.h"
-#include "optimise/strategy_two_tier.h"
+#include "optimise/strategy.h"
 #include "optimise/study_model.h"
 #include "optimise/table/aggregate.h"
 #include "optimise/table/table.h"
@@ -17,20 +17,13 @@ typedef struct {
     const TuneOptions *options;
     Coordinator *coordinator;
     bool deterministic;
-    const Strategy *strategy;
+    const StrategyRow *plan;
     SearchContext context;
     size_t budget;           /* SIZE_MAX if only time limits it */
     int64_t start, deadline; /* of the search */
     size_t due;              /* new points that may be measured before the machine is checked */
     size_t proposed;         /* since the start */
 } Tuner;
-
-static const Strategy *choose_strategy(const Space *space, const TuneOptions *options)
-{
-    if (options->method == METHOD_TWO_TIER)
-        return &strategy_two_tier;
-    return options->goal == GOAL_MODEL ? &strategy_model : strategy_for_optimum(space);
-}
 
 static size_t default_budget(const Space *space, const Points *focus)
 {
@@ -58,9 +51,7 @@ static size_t planned_budget(const Tuner *tuner, size_t taken)
 static bool check_machine(Tuner *tuner, GError **error)
 {
     tuner->due = SIZE_MAX;
-    const TuneOptions *options = tuner->options;
-    bool wanted =
-        !tuner->deterministic && options->goal == GOAL_BEST && options->method == METHOD_AUTO;
+    bool wanted = !tuner->deterministic && tuner->plan->searches;
     while (wanted && g_get_monotonic_time() < tuner->deadline) {
         g_autoptr(Runs) runs = study_runs(tuner->study, RUNS_CURRENT, error);
         if (!runs)
@@ -157,9 +148,10 @@ static bool search_round(Tuner *tuner, void *state, bool *more, GError **error)
     context.runs = runs;
     context.taken = taken;
     context.budget = planned_budget(tuner, taken->count);
-    g_autoptr(Points) proposed = tuner->strategy->propose(state, &context, error);
+    g_autoptr(Points) proposed = tuner->plan->strategy->propose(state, &context, error);
     g_autoptr(Points) added =
-        proposed ? study_add_points(tuner->study, proposed, tuner->strategy->name, error) : NULL;
+        proposed ? study_add_points(tuner->study, proposed, tuner->plan->strategy->name, error)
+                 : NULL;
     if (!added)
         return false;
     *more = added->count > 0;
@@ -175,11 +167,11 @@ static bool search(Tuner *tuner, GError **error)
         !measure_pending(tuner, error))
         return false;
     tuner->start = g_get_monotonic_time();
-    void *state = tuner->strategy->open();
+    void *state = tuner->plan->strategy->open();
     bool ok = true;
     for (bool more = true; ok && more;)
         ok = search_round(tuner, state, &more, error);
-    tuner->strategy->close(state);
+    tuner->plan->strategy->close(state);
     return ok;
 }
 
@@ -215,6 +207,12 @@ static bool summarise(const Tuner *tuner, bool out_of_time, GError **error)
             points_add(worked, points_row(runs->points, i));
     }
     const char *path = study_path(tuner->study);
+    double tries = space_blind_tries(tuner->context.space);
+    if (!measured->count && tries)
+        return error_fail(error,
+                          "no valid point of %s was found among %.2g combinations tried at random; "
+                          "write the constraints so that bounds can rule levels out",
+                          path, tries);
     if (!measured->count)
         return error_fail(error, "no point of %s was measured: %s", path,
                           out_of_time ? "the time is up"
@@ -255,11 +253,11 @@ static Runs *read_guidance(Tuner *tuner, GError **error)
 static bool choose_model(const Tuner *tuner, GError **error)
 {
     ModelSpec spec = {.seed = tuner->options->seed};
-    if (tuner->options->method == METHOD_TWO_TIER) {
+    if (tuner->plan->model) {
         g_autoptr(Runs) runs = study_runs(tuner->study, RUNS_CURRENT, error);
         if (!runs)
             return false;
-        surrogate_free(two_tier_regression(study_space(tuner->study), runs, &spec));
+        surrogate_free(tuner->plan->model(study_space(tuner->study), runs, &spec));
     } else if (tuner->proposed && surrogate_is_custom(tuner->study)) {
         notice("the automatic model replaces the study's regression; 'gpudse fit' chooses another");
     } else {
@@ -270,6 +268,10 @@ static bool choose_model(const Tuner *tuner, GError **error)
 
 bool tune_study(Study *study, const TuneOptions *options, GError **error)
 {
+    const StrategyRow *plan = strategy_find(study_space(study), options->goal, options->method);
+    if (!plan)
+        return error_usage(error, "--method=%s cannot tune this space for that goal",
+                           options->method);
     g_autoptr(Coordinator) coordinator = coordinator_start(study, options->measure, error);
     if (!coordinator)
         return false;
@@ -278,7 +280,7 @@ bool tune_study(Study *study, const TuneOptions *options, GError **error)
                    .options = options,
                    .coordinator = coordinator,
                    .deterministic = coordinator_deterministic(coordinator),
-                   .strategy = choose_strategy(space, options),
+                   .plan = plan,
                    .context = {.space = space,
                                .focus = options->focus,
                                .weights = options->weights,

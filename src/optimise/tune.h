@@ -3,17 +3,13 @@
 
 #include "measure/measure.h"
 
-typedef enum { GOAL_BEST, GOAL_MODEL } TuneGoal;
-typedef enum { METHOD_AUTO, METHOD_TWO_TIER } TuneMethod;
-
 typedef struct {
     size_t budget;    /* distinct points; 0 for the default, or for as many as the time allows */
     int64_t deadline; /* in g_get_monotonic_time(), or 0 for none */
-    TuneGoal goal;
-    TuneMethod method;
-    const Points *focus;   /* problems to tune by measurement, or NULL */
-    const double *weights; /* as in SearchContext */
-    Study *from;           /* another study to learn from, or NULL */
+    const char *goal, *method; /* as strategy_find() takes them */
+    const Points *focus;       /* problems to tune by measurement, or NULL */
+    const double *weights;     /* as in SearchContext */
+    Study *from;               /* another study to learn from, or NULL */
     const MeasureOptions *measure;
     uint64_t seed;
 } TuneOptions;

@@ -21,6 +21,7 @@ void search_init(Search *search, const Space *space, const Value *problem)
 {
     const Plan *plan = space->internals->plans[problem != NULL];
     *search = (Search){.space = space, .plan = plan, .order = (Branch **)plan->order->pdata};
+    search->general = !problem || !space->n_problem;
     search->variables = g_new0(Value, space->n_variables);
     for (size_t p = 0; p < space->n_parameters; p++)
         search->variables[p] =
@@ -97,10 +98,24 @@ double search_count(Search *search, size_t first, size_t end)
 
 static double estimate(Search *search, const Branch *root)
 {
-    g_autoptr(gsl_rng) rng = random_new(0, root->id);
-    double count;
-    points_free(search_survey(search, root, rng, &count));
-    return round(count);
+    bool owned;
+    Survey *survey = search_survey(search, root, &owned);
+    double count = round(survey->count);
+    if (owned)
+        survey_free(survey);
+    return count;
+}
+
+double space_blind_tries(const Space *space)
+{
+    double tried = 0;
+    for (size_t given = 0; given < 2; given++) {
+        const GPtrArray *order = space->internals->plans[given]->order;
+        for (guint id = 0; id < order->len; id++)
+            if (branch_is_surveyed(order->pdata[id]))
+                tried = fmax(tried, ((const Branch *)order->pdata[id])->survey->tried);
+    }
+    return tried;
 }
 
 static double count_problem(const Space *space, const Value *problem, bool *exact)

@@ -7,7 +7,7 @@ enum {
     REJECTIONS_PER_POINT = 1000,
     COUNT_BUDGET = 1 << 23,
     MOVES_PER_PARAMETER = 32,
-    MOVES_BUDGET = 1 << 19,
+    MOVES_BUDGET = 1 << 15,
     FREE_REPEATS = 64, /* before the points that are left are listed */
     MOST_REPEATS = 1 << 12,
 };
@@ -21,7 +21,8 @@ typedef enum {
 typedef struct {
     Method method;
     int64_t rejections_left;
-    Points *survey;
+    Survey *survey;
+    bool owned;
 } Group;
 
 static bool draw_by_rejection(Search *search, const Branch *root, Group *group, gsl_rng *rng)
@@ -78,7 +79,8 @@ static bool subtree_holds(Search *search, const Branch *root)
 {
     for (size_t id = root->id; id < root->id + root->size; id++) {
         search->budget -= search->order[id]->cost;
-        if (!steps_run(search->space, search->order[id]->steps, search->variables))
+        const GPtrArray *steps = search->order[id]->steps;
+        if (steps->len && !steps_run(search->space, steps, search->variables))
             return false;
     }
     return true;
@@ -114,14 +116,15 @@ static bool draw_group(Search *search, const Branch *root, Group *group, gsl_rng
     if (group->method == BY_REJECTION) {
         if (draw_by_rejection(search, root, group, rng))
             return true;
-        search->budget = COUNT_BUDGET;
-        double count = search_count(search, root->id, root->id + 1);
+        search->budget = search->general && branch_is_surveyed(root) ? -1 : COUNT_BUDGET;
+        if (search->budget >= 0)
+            search_count(search, root->id, root->id + 1);
         group->method = search->budget >= 0 ? BY_COUNTS : BY_SURVEY;
         if (group->method == BY_SURVEY)
-            group->survey = search_survey(search, root, rng, &count);
+            group->survey = search_survey(search, root, &group->owned);
     }
     return group->method == BY_COUNTS ? draw_by_counts(search, root, rng)
-                                      : draw_by_survey(search, root, group->survey, rng);
+                                      : draw_by_survey(search, root, group->survey->rows, rng);
 }
 
 static bool draw_point(Search *search, Group *groups, gsl_rng *rng)
@@ -180,7 +183,7 @@ static void take_searched(Draw *draw)
     size_t n_branches = search.plan->order->len;
     g_autofree Group *groups = g_new(Group, n_branches);
     for (size_t id = 0; id < n_branches; id++)
-        groups[id] = (Group){BY_REJECTION, FREE_REJECTIONS, NULL};
+        groups[id] = (Group){BY_REJECTION, FREE_REJECTIONS, NULL, false};
 
     size_t repeats = 0;
     while (draw->drawn->count < draw->count && repeats < MOST_REPEATS) {
@@ -196,7 +199,8 @@ static void take_searched(Draw *draw)
             break;
     }
     for (size_t id = 0; id < n_branches; id++)
-        points_free(groups[id].survey);
+        if (groups[id].owned)
+            survey_free(groups[id].survey);
 }
 
 Points *space_draw(const Space *space, const Value *problem, size_t count, const Points *exclude,

@@ -29,8 +29,8 @@ static bool only_zero(Bounds x)
 
 static Bounds at(Op op, double a, double b)
 {
-    Term left = {.op = OP_CONSTANT, .constant = a}, right = {.op = OP_CONSTANT, .constant = b};
-    return value_bounds(term_eval(&(Term){.op = op, .a = &left, .b = &right}, NULL));
+    ExprNode left = {.op = OP_CONSTANT, .constant = a}, right = {.op = OP_CONSTANT, .constant = b};
+    return value_bounds(term_eval(&(ExprNode){.op = op, .a = &left, .b = &right}, NULL));
 }
 
 /* For an operation that is monotonic in each operand. */
@@ -80,9 +80,9 @@ static Bounds compare(Op op, Bounds a, Bounds b)
     return op == OP_EQUAL ? (Bounds){must, may} : (Bounds){!may, !must};
 }
 
-static Bounds bounds(const Term *term, const Bounds *ranges);
+static Bounds bounds(const ExprNode *term, const Bounds *ranges);
 
-static Bounds chain(const Term *link, const Bounds *ranges)
+static Bounds chain(const ExprNode *link, const Bounds *ranges)
 {
     Bounds all = {1, 1};
     for (Bounds left = bounds(link->a, ranges); link; link = link->c) {
@@ -95,7 +95,7 @@ static Bounds chain(const Term *link, const Bounds *ranges)
     return all;
 }
 
-static Bounds function(const Term *term, Bounds x)
+static Bounds function(const ExprNode *term, Bounds x)
 {
     if (term->function == fabs && x.low < 0)
         return (Bounds){MAX(-x.high, 0), MAX(-x.low, x.high)};
@@ -110,7 +110,7 @@ static Bounds choose(Bounds condition, Bounds chosen, Bounds otherwise)
                                  : chosen;
 }
 
-static Bounds bounds(const Term *term, const Bounds *ranges)
+static Bounds bounds(const ExprNode *term, const Bounds *ranges)
 {
     if (term->op == OP_CONSTANT)
         return value_bounds(term->constant);

@@ -37,14 +37,14 @@ bool expr_true(Value value)
     return truth(value);
 }
 
-static inline Value operand(const Term *term, const Value *values)
+static inline Value operand(const ExprNode *term, const Value *values)
 {
     return term->op == OP_VARIABLE   ? values[term->slot]
            : term->op == OP_CONSTANT ? term->constant
                                      : term_eval(term, values);
 }
 
-static inline double number(const Term *term, const Value *values)
+static inline double number(const ExprNode *term, const Value *values)
 {
     Value value = operand(term, values);
     return G_LIKELY(!isnan(value)) ? value : expr_number(value);
@@ -138,7 +138,7 @@ static inline double compare(Op op, Value a, Value b)
 }
 
 /* Read the bounds and the step of RANGE; false unless Python would take them. */
-static bool read_range(const Term *range, const Value *values, double limits[3])
+static bool read_range(const ExprNode *range, const Value *values, double limits[3])
 {
     limits[0] = number(range->a, values);
     limits[1] = number(range->b, values);
@@ -146,7 +146,7 @@ static bool read_range(const Term *range, const Value *values, double limits[3])
     return whole(limits[0]) && whole(limits[1]) && whole(limits[2]) && limits[2] != 0;
 }
 
-static double contains(const Term *list, Value value, const Value *values)
+static double contains(const ExprNode *list, Value value, const Value *values)
 {
     if (list->op == OP_RANGE) {
         double limits[3], x = expr_number(value);
@@ -162,7 +162,7 @@ static double contains(const Term *list, Value value, const Value *values)
     return matches > 1 ? 1 : matches;
 }
 
-static double evaluate_chain(const Term *link, const Value *values)
+static double evaluate_chain(const ExprNode *link, const Value *values)
 {
     for (Value left = operand(link->a, values);; link = link->c) {
         if (link->op >= OP_IN) {
@@ -177,9 +177,9 @@ static double evaluate_chain(const Term *link, const Value *values)
     }
 }
 
-static Value item_at(const Term *list, double index, const Value *values)
+static Value item_at(const ExprNode *list, double index, const Value *values)
 {
-    for (const Term *cell = index < 0 ? list : NULL; cell && cell->a; cell = cell->b)
+    for (const ExprNode *cell = index < 0 ? list : NULL; cell && cell->a; cell = cell->b)
         index++;
     for (; list->a; list = list->b)
         if (index-- == 0)
@@ -187,7 +187,7 @@ static Value item_at(const Term *list, double index, const Value *values)
     return NAN;
 }
 
-static Value evaluate_logic(const Term *term, const Value *values)
+static Value evaluate_logic(const ExprNode *term, const Value *values)
 {
     Value first = operand(term->op == OP_IF ? term->b : term->a, values);
     if (failed(first))
@@ -199,7 +199,7 @@ static Value evaluate_logic(const Term *term, const Value *values)
     return truth(first) == (term->op == OP_AND) ? operand(term->b, values) : first;
 }
 
-Value term_eval(const Term *term, const Value *values)
+Value term_eval(const ExprNode *term, const Value *values)
 {
     switch (term->op) {
     case OP_CONSTANT:
@@ -231,7 +231,7 @@ Value expr_eval(const Expr *expr, const Value *values)
 bool expr_uses(const Expr *expr, size_t index)
 {
     for (guint i = 0; i < expr->terms->len; i++) {
-        const Term *term = expr->terms->pdata[i];
+        const ExprNode *term = expr->terms->pdata[i];
         if (term->op == OP_VARIABLE && term->slot == index)
             return true;
     }
@@ -242,7 +242,7 @@ Points *expr_texts(const Expr *expr)
 {
     Points *texts = points_new(1);
     for (guint i = 0; i < expr->terms->len; i++) {
-        const Term *term = expr->terms->pdata[i];
+        const ExprNode *term = expr->terms->pdata[i];
         if (term->op == OP_CONSTANT && value_is_text(term->constant))
             points_add(texts, &term->constant);
     }
@@ -281,9 +281,9 @@ static bool append_item(ListWalk *walk, Points *items, Value value)
     return charge(walk, 1);
 }
 
-static bool append_list(ListWalk *walk, const Term *list, Points *items);
+static bool append_list(ListWalk *walk, const ExprNode *list, Points *items);
 
-static bool append_comprehension(ListWalk *walk, const Term *loop, Points *items)
+static bool append_comprehension(ListWalk *walk, const ExprNode *loop, Points *items)
 {
     g_autoptr(Points) source = points_new(1);
     if (!append_list(walk, loop->b, source))
@@ -301,7 +301,7 @@ static bool append_comprehension(ListWalk *walk, const Term *loop, Points *items
     return true;
 }
 
-static bool append_range(ListWalk *walk, const Term *range, Points *items)
+static bool append_range(ListWalk *walk, const ExprNode *range, Points *items)
 {
     double limits[3];
     if (!read_range(range, walk->slots, limits))
@@ -313,7 +313,7 @@ static bool append_range(ListWalk *walk, const Term *range, Points *items)
     return true;
 }
 
-static bool append_list(ListWalk *walk, const Term *list, Points *items)
+static bool append_list(ListWalk *walk, const ExprNode *list, Points *items)
 {
     if (list->op == OP_JOIN)
         return append_list(walk, list->a, items) && append_list(walk, list->b, items);

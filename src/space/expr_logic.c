@@ -3,24 +3,24 @@
 
 #include <math.h>
 
-static bool is_comparison(const Term *term)
+static bool is_comparison(const ExprNode *term)
 {
     return term->op >= OP_LESS && term->op <= OP_NOT_IN;
 }
 
-static bool is_ordering(const Term *link)
+static bool is_ordering(const ExprNode *link)
 {
     return !link || (link->op >= OP_LESS && link->op <= OP_GREATER_EQUAL && is_ordering(link->c));
 }
 
 bool expr_is_condition(const Expr *expr)
 {
-    const Term *root = expr->root;
+    const ExprNode *root = expr->root;
     return is_comparison(root) || (root->op >= OP_AND && root->op <= OP_IF) ||
            root->op == OP_VARIABLE;
 }
 
-static size_t split(const Term *term, const Value *values, Inequality *out)
+static size_t split(const ExprNode *term, const Value *values, Inequality *out)
 {
     if (term->op == OP_AND) {
         size_t first = split(term->a, values, out);
@@ -34,7 +34,8 @@ static size_t split(const Term *term, const Value *values, Inequality *out)
         return 1;
     }
     size_t count = 0;
-    for (const Term *left = term->a, *link = term; link; left = link->b, link = link->c, count++) {
+    for (const ExprNode *left = term->a, *link = term; link;
+         left = link->b, link = link->c, count++) {
         if (!out)
             continue;
         double a = expr_number(term_eval(left, values)),
@@ -51,17 +52,17 @@ size_t expr_inequalities(const Expr *expr, const Value *values, Inequality *out)
     return split(expr->root, values, out);
 }
 
-static Term *add_term(Expr *expr, Term term)
+static ExprNode *add_term(Expr *expr, ExprNode term)
 {
-    Term *copy = g_memdup2(&term, sizeof term);
+    ExprNode *copy = g_memdup2(&term, sizeof term);
     g_ptr_array_add(expr->terms, copy);
     return copy;
 }
 
 void expr_allow(Expr *expr, size_t index, Value value)
 {
-    Term *variable = add_term(expr, (Term){.op = OP_VARIABLE, .slot = index});
-    Term *constant = add_term(expr, (Term){.op = OP_CONSTANT, .constant = value});
-    Term *equal = add_term(expr, (Term){.op = OP_EQUAL, .a = variable, .b = constant});
-    expr->root = add_term(expr, (Term){.op = OP_OR, .a = equal, .b = (Term *)expr->root});
+    ExprNode *variable = add_term(expr, (ExprNode){.op = OP_VARIABLE, .slot = index});
+    ExprNode *constant = add_term(expr, (ExprNode){.op = OP_CONSTANT, .constant = value});
+    ExprNode *equal = add_term(expr, (ExprNode){.op = OP_EQUAL, .a = variable, .b = constant});
+    expr->root = add_term(expr, (ExprNode){.op = OP_OR, .a = equal, .b = (ExprNode *)expr->root});
 }

@@ -70,22 +70,22 @@ static const struct {
     {"list", OP_LIST, 1, 1, NULL},
 };
 
-static Term *new_term(Parser *parser, Op op)
+static ExprNode *new_term(Parser *parser, Op op)
 {
-    Term *term = g_new0(Term, 1);
+    ExprNode *term = g_new0(ExprNode, 1);
     term->op = op;
     g_ptr_array_add(parser->terms, term);
     return term;
 }
 
-static Term *constant(Parser *parser, Value value)
+static ExprNode *constant(Parser *parser, Value value)
 {
-    Term *term = new_term(parser, OP_CONSTANT);
+    ExprNode *term = new_term(parser, OP_CONSTANT);
     term->constant = value;
     return term;
 }
 
-static G_GNUC_PRINTF(2, 3) Term *fail(Parser *parser, const char *format, ...)
+static G_GNUC_PRINTF(2, 3) ExprNode *fail(Parser *parser, const char *format, ...)
 {
     static const Token end = {TOKEN_END, NULL, 0};
     va_list arguments;
@@ -97,34 +97,34 @@ static G_GNUC_PRINTF(2, 3) Term *fail(Parser *parser, const char *format, ...)
     return constant(parser, NAN);
 }
 
-static Term *unexpected(Parser *parser)
+static ExprNode *unexpected(Parser *parser)
 {
     if (parser->token->kind == TOKEN_END)
         return fail(parser, "the expression ends too soon");
     return fail(parser, "unexpected '%s'", parser->token->text);
 }
 
-static Term *node(Parser *parser, Op op, Term *a, Term *b, Term *c)
+static ExprNode *node(Parser *parser, Op op, ExprNode *a, ExprNode *b, ExprNode *c)
 {
-    Term *term = new_term(parser, op);
-    *term = (Term){.op = op, .a = a, .b = b, .c = c};
+    ExprNode *term = new_term(parser, op);
+    *term = (ExprNode){.op = op, .a = a, .b = b, .c = c};
     term->depth = 1 + MAX(a ? a->depth : 0, MAX(b ? b->depth : 0, c ? c->depth : 0));
     return term->depth > MOST_DEPTH ? fail(parser, "more than %d operations in a row", MOST_DEPTH)
                                     : term;
 }
 
-static Term *scalar(Parser *parser, Term *term)
+static ExprNode *scalar(Parser *parser, ExprNode *term)
 {
     return term && term_is_list(term) ? fail(parser, "a list stands where one value should") : term;
 }
 
-static Term *list(Parser *parser, Term *term)
+static ExprNode *list(Parser *parser, ExprNode *term)
 {
     return term_is_list(term) ? term : fail(parser, "expected a list, such as [1, 2] or range(4)");
 }
 
 /* An operation on single values. */
-static Term *apply(Parser *parser, Op op, Term *a, Term *b, Term *c)
+static ExprNode *apply(Parser *parser, Op op, ExprNode *a, ExprNode *b, ExprNode *c)
 {
     return node(parser, op, scalar(parser, a), scalar(parser, b), scalar(parser, c));
 }
@@ -150,13 +150,13 @@ static void expect(Parser *parser, const char *text)
         fail(parser, "expected '%s' before '%s'", text, parser->token->text);
 }
 
-static Term *parse_expression(Parser *parser);
-static Term *parse_level(Parser *parser, int level);
+static ExprNode *parse_expression(Parser *parser);
+static ExprNode *parse_level(Parser *parser, int level);
 
 /* Comma-separated items up to CLOSER, as a list. */
-static Term *parse_items(Parser *parser, const char *closer)
+static ExprNode *parse_items(Parser *parser, const char *closer)
 {
-    Term *head = new_term(parser, OP_LIST), *tail = head;
+    ExprNode *head = new_term(parser, OP_LIST), *tail = head;
     while (parser->token->kind != TOKEN_END && !token_is(parser->token, closer)) {
         tail->a = scalar(parser, parse_expression(parser));
         head->depth = MAX(head->depth, tail->a->depth + 1);
@@ -181,12 +181,12 @@ static const Token *find_ahead(const Token *token, const char *text)
 }
 
 /* The loops are read first, since they name the variables of the ITEM before them. */
-static Term *parse_loops(Parser *parser, const Token *item)
+static ExprNode *parse_loops(Parser *parser, const Token *item)
 {
     if (!accept(parser, "for")) {
         const Token *rest = parser->token;
         parser->token = parser->error ? rest : item;
-        Term *value = scalar(parser, parse_expression(parser));
+        ExprNode *value = scalar(parser, parse_expression(parser));
         expect(parser, "for");
         parser->token = parser->error ? parser->token : rest;
         return node(parser, OP_LIST, value, new_term(parser, OP_LIST), NULL);
@@ -195,32 +195,33 @@ static Term *parse_loops(Parser *parser, const Token *item)
         return unexpected(parser);
     char *name = parser->token++->text;
     expect(parser, "in");
-    Term *source = list(parser, parse_level(parser, LEVEL_OR)), *condition = constant(parser, 1);
+    ExprNode *source = list(parser, parse_level(parser, LEVEL_OR)),
+             *condition = constant(parser, 1);
     size_t slot = parser->names->len;
     if (slot == MOST_LOOPS)
         return fail(parser, "more than %d loops", MOST_LOOPS);
     g_ptr_array_add(parser->names, name);
     while (accept(parser, "if"))
         condition = apply(parser, OP_AND, condition, parse_level(parser, LEVEL_OR), NULL);
-    Term *loop = node(parser, OP_COMPREHENSION, parse_loops(parser, item), source, condition);
+    ExprNode *loop = node(parser, OP_COMPREHENSION, parse_loops(parser, item), source, condition);
     loop->slot = slot;
     parser->names->pdata[slot] = NULL;
     return loop;
 }
 
 /* What follows an opening bracket: a comprehension, a list, a tuple or one expression. */
-static Term *parse_bracketed(Parser *parser, const char *closer)
+static ExprNode *parse_bracketed(Parser *parser, const char *closer)
 {
     const Token *item = parser->token, *loop = parser->loops ? find_ahead(item, "for") : NULL;
     if (!loop && (*closer == ']' || find_ahead(item, ",")))
         return parse_items(parser, closer);
     parser->token = loop ? loop : item;
-    Term *term = loop ? parse_loops(parser, item) : parse_expression(parser);
+    ExprNode *term = loop ? parse_loops(parser, item) : parse_expression(parser);
     expect(parser, closer);
     return term;
 }
 
-static Term *parse_call(Parser *parser, const char *name)
+static ExprNode *parse_call(Parser *parser, const char *name)
 {
     const char *names[G_N_ELEMENTS(functions) + 1] = {NULL};
     size_t f = 0;
@@ -233,7 +234,7 @@ static Term *parse_call(Parser *parser, const char *name)
     }
 
     Op op = functions[f].op;
-    Term *given = parse_bracketed(parser, ")");
+    ExprNode *given = parse_bracketed(parser, ")");
     if (op == OP_LIST)
         return list(parser, given);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
@@ -245,7 +246,7 @@ static Term *parse_call(Parser *parser, const char *name)
     if (count < functions[f].least || count > functions[f].most)
         return fail(parser, "%s() cannot take %u arguments", name, count);
 
-    Term **argument = (Term **)arguments->pdata, *term = scalar(parser, argument[0]);
+    ExprNode **argument = (ExprNode **)arguments->pdata, *term = scalar(parser, argument[0]);
     if (op == OP_RANGE)
         return apply(parser, op, count > 1 ? term : constant(parser, 0), argument[count > 1],
                      count > 2 ? argument[2] : constant(parser, 1));
@@ -258,7 +259,7 @@ static Term *parse_call(Parser *parser, const char *name)
     return term;
 }
 
-static Term *parse_name(Parser *parser, char *name)
+static ExprNode *parse_name(Parser *parser, char *name)
 {
     GPtrArray *names = parser->names;
     size_t slot = names->len;
@@ -274,12 +275,12 @@ static Term *parse_name(Parser *parser, char *name)
             return fail(parser, "unknown name '%s'%s", name, hint);
         }
     }
-    Term *term = new_term(parser, OP_VARIABLE);
+    ExprNode *term = new_term(parser, OP_VARIABLE);
     term->slot = slot;
     return term;
 }
 
-static Term *parse_atom(Parser *parser)
+static ExprNode *parse_atom(Parser *parser)
 {
     const Token *token = parser->token;
     if (accept(parser, "(") || accept(parser, "["))
@@ -292,7 +293,7 @@ static Term *parse_atom(Parser *parser)
     return accept(parser, "(") ? parse_call(parser, token->text) : parse_name(parser, token->text);
 }
 
-static Term *parse_unary(Parser *parser)
+static ExprNode *parse_unary(Parser *parser)
 {
     if (accept(parser, "-"))
         return apply(parser, OP_SUBTRACT, constant(parser, 0), parse_level(parser, LEVEL_UNARY),
@@ -302,7 +303,7 @@ static Term *parse_unary(Parser *parser)
     if (accept(parser, "~"))
         return apply(parser, OP_BIT_XOR, constant(parser, -1), parse_level(parser, LEVEL_UNARY),
                      NULL);
-    Term *term = parse_atom(parser);
+    ExprNode *term = parse_atom(parser);
     if (accept(parser, "[")) {
         if (term->op != OP_LIST)
             return fail(parser, "only a list that is written out can be indexed");
@@ -325,18 +326,18 @@ static const Operator *accept_operator(Parser *parser, int least, int most)
 }
 
 /* LEFT has been read, and the first comparison's OP. */
-static Term *parse_chain(Parser *parser, Term *left, Op op)
+static ExprNode *parse_chain(Parser *parser, ExprNode *left, Op op)
 {
     if (op == OP_NOT_IN)
         expect(parser, "in");
-    Term *right = parse_level(parser, LEVEL_BITS);
+    ExprNode *right = parse_level(parser, LEVEL_BITS);
     if (op == OP_IN || op == OP_NOT_IN) {
         if (right->op != OP_LIST && right->op != OP_RANGE)
             return fail(parser, "'in' needs a list that is written out, or a range()");
         return node(parser, op, scalar(parser, left), right, NULL);
     }
     const Operator *next = accept_operator(parser, LEVEL_COMPARE, LEVEL_COMPARE);
-    Term *rest = NULL;
+    ExprNode *rest = NULL;
     if (next && ++parser->nesting > MOST_NESTING)
         return fail(parser, "nested more than %d deep", MOST_NESTING);
     if (next) {
@@ -346,24 +347,24 @@ static Term *parse_chain(Parser *parser, Term *left, Op op)
     return apply(parser, op, left, right, rest);
 }
 
-static Term *combine(Parser *parser, Term *left, const Operator *sign)
+static ExprNode *combine(Parser *parser, ExprNode *left, const Operator *sign)
 {
     if (sign->level == LEVEL_COMPARE)
         return parse_chain(parser, left, sign->op);
-    Term *right = parse_level(parser, sign->level + 1);
+    ExprNode *right = parse_level(parser, sign->level + 1);
     if (sign->op == OP_ADD && parser->loops && term_is_list(left))
         return node(parser, OP_JOIN, left, list(parser, right), NULL);
     return apply(parser, sign->op, left, right, NULL);
 }
 
 /* An expression whose operators all have at least the precedence LEVEL. */
-static Term *parse_level(Parser *parser, int level)
+static ExprNode *parse_level(Parser *parser, int level)
 {
     if (++parser->nesting > MOST_NESTING)
         return fail(parser, "nested more than %d deep", MOST_NESTING);
-    Term *term = level <= LEVEL_NOT && accept(parser, "not")
-                     ? apply(parser, OP_NOT, parse_level(parser, LEVEL_NOT), NULL, NULL)
-                     : parse_unary(parser);
+    ExprNode *term = level <= LEVEL_NOT && accept(parser, "not")
+                         ? apply(parser, OP_NOT, parse_level(parser, LEVEL_NOT), NULL, NULL)
+                         : parse_unary(parser);
     int most = LEVEL_UNARY;
     for (const Operator *sign; (sign = accept_operator(parser, level, most));) {
         term = combine(parser, term, sign);
@@ -373,15 +374,15 @@ static Term *parse_level(Parser *parser, int level)
     return term;
 }
 
-static Term *parse_expression(Parser *parser)
+static ExprNode *parse_expression(Parser *parser)
 {
-    Term *term = parse_level(parser, LEVEL_OR);
+    ExprNode *term = parse_level(parser, LEVEL_OR);
     if (!accept(parser, "if"))
         return term;
-    Term *condition = parse_level(parser, LEVEL_OR);
+    ExprNode *condition = parse_level(parser, LEVEL_OR);
     expect(parser, "else");
     parser->nesting++;
-    Term *otherwise = parse_expression(parser);
+    ExprNode *otherwise = parse_expression(parser);
     parser->nesting--;
     return apply(parser, OP_IF, term, condition, otherwise);
 }
@@ -391,7 +392,7 @@ static Expr *parse(Parser *parser, const GArray *tokens, GError **error)
     g_autoptr(Expr) expr = g_new0(Expr, 1);
     expr->terms = parser->terms = g_ptr_array_new_with_free_func(g_free);
     parser->token = (const Token *)tokens->data;
-    Term *root = parse_expression(parser);
+    ExprNode *root = parse_expression(parser);
     if (parser->token->kind != TOKEN_END)
         unexpected(parser);
     expr->root = parser->loops ? list(parser, root) : scalar(parser, root);

@@ -15,6 +15,14 @@ typedef struct {
     double strength;  /* of a constraint: 1, less the log of the share of points it keeps */
 } Step;
 
+/* What is known of a subtree too large to count. */
+typedef struct {
+    Points *rows; /* of variables, spread over its valid combinations; empty if none was found */
+    double count; /* an estimate of those */
+    double
+        tried; /* if they are too rare to be found by their bounds, how many were tried blindly */
+} Survey;
+
 /* A parameter in the search tree. Once it and its ancestors are bound, its children share no
  * constraint, so their counts multiply and they are drawn independently. */
 typedef struct Branch {
@@ -24,9 +32,10 @@ typedef struct Branch {
     GPtrArray *bounded; /* its subtree's steps, if it pays to narrow its levels by their bounds */
     int cost;           /* of binding it, against a search's budget */
     int bounds_cost;
-    GArray *context; /* guint: the ancestors that its subtree depends on */
-    size_t size;     /* branches in its subtree; the next sibling has id + size */
-    double points;   /* combinations of levels in its subtree */
+    GArray *context;        /* guint: the ancestors that its subtree depends on */
+    size_t size;            /* branches in its subtree; the next sibling has id + size */
+    double points;          /* combinations of levels in its subtree */
+    Survey *_Atomic survey; /* of a root, once it has been made */
 } Branch;
 
 typedef struct {
@@ -45,6 +54,7 @@ struct SpaceInternals {
     GPtrArray *steps;  /* owned: the rules, the derived values, then the constraints */
     GPtrArray *checks; /* the steps that validity depends on, each after those it needs */
     Plan *plans[2];    /* for any problem, and for a given one */
+    GMutex surveying;
     GString *warnings;
     bool holds; /* a parameter with one level allows no other value: see space_hold() */
     Bounds ranges[MOST_VARIABLES]; /* of each parameter's levels */
@@ -96,6 +106,7 @@ typedef struct {
     Branch *const *order;
     Value *variables;
     Bounds *ranges;    /* room for search_span() */
+    bool general;      /* no problem was given */
     bool possible;     /* the steps that depend on no branch hold */
     int64_t budget;    /* work left; negative once the search has given up */
     struct Memo *memo; /* of counts, by branch; made when first needed */
@@ -130,6 +141,13 @@ Span search_span(Search *search, const Branch *branch);
  * Meaningless if the budget runs out. */
 double search_count(Search *search, size_t first, size_t end);
 
-/* For a subtree too large to count: rows of variables, spread over its valid combinations, and an
- * estimate of the *COUNT of those. Empty if none was found. */
-Points *search_survey(Search *search, const Branch *root, gsl_rng *rng, double *count);
+/* The survey of ROOT's subtree, which is always the same. It is the caller's to free with
+ * survey_free() if *OWNED; otherwise the space keeps it for the next search. Thread-safe. */
+Survey *search_survey(Search *search, const Branch *root, bool *owned);
+void survey_free(Survey *survey);
+
+/* Whether an earlier search found the subtree too large to count. */
+static inline bool branch_is_surveyed(const Branch *root)
+{
+    return root->survey != NULL;
+}

@@ -5,6 +5,8 @@
 
 enum {
     SURVEY_BUDGET = 1 << 24,
+    BLIND_BUDGET = 1 << 29, /* some seconds */
+    ENOUGH_FOUND = 256,
     LEAST_SURVEYED = 32,     /* rows that are extended whatever it costs */
     SURVEY_VALUES = 1 << 18, /* in the rows that are kept */
 };
@@ -91,7 +93,7 @@ static Points *extend(Search *search, const Branch *branch, const Points *parent
 }
 
 /* Rubinstein's stochastic enumeration: a breadth-first search that is thinned at each depth. */
-Points *search_survey(Search *search, const Branch *root, gsl_rng *rng, double *count)
+static Points *enumerate_thinly(Search *search, const Branch *root, gsl_rng *rng, double *count)
 {
     Points *rows = points_new(search->space->n_variables);
     points_append(rows, search->variables);
@@ -102,4 +104,57 @@ Points *search_survey(Search *search, const Branch *root, gsl_rng *rng, double *
         rows = extend(search, search->order[id], parents, rng, count);
     }
     return rows;
+}
+
+/* Where bounds say nothing, as of a checksum: bind all but the last branch at random, and try each
+ * level of that. */
+static void try_blindly(Search *search, const Branch *root, gsl_rng *rng, Survey *survey)
+{
+    const Branch *last = search->order[root->id + root->size - 1];
+    size_t levels = search_levels(search, last)->count;
+    search->budget = BLIND_BUDGET;
+    while (search->budget >= 0 && survey->rows->count < ENOUGH_FOUND) {
+        bool open = true;
+        for (size_t id = root->id; open && id < last->id; id++) {
+            const Branch *branch = search->order[id];
+            open = search_bind(search, branch,
+                               gsl_rng_uniform_int(rng, search_levels(search, branch)->count));
+        }
+        for (size_t level = 0; open && level < levels; level++)
+            if (search_bind(search, last, level))
+                points_append(survey->rows, search->variables);
+        survey->tried += (double)levels;
+    }
+    survey->count =
+        survey->rows->count ? root->points * (double)survey->rows->count / survey->tried : 0;
+}
+
+static Survey *survey_new(Search *search, const Branch *root)
+{
+    g_autoptr(gsl_rng) rng = random_new(0, root->id);
+    Survey *survey = g_new0(Survey, 1);
+    survey->rows = enumerate_thinly(search, root, rng, &survey->count);
+    if (!survey->rows->count && search->general)
+        try_blindly(search, root, rng, survey);
+    return survey;
+}
+
+Survey *search_survey(Search *search, const Branch *root, bool *owned)
+{
+    *owned = !search->general;
+    if (*owned)
+        return survey_new(search, root);
+    Branch *kept = search->order[root->id];
+    g_mutex_lock(&search->space->internals->surveying);
+    if (!kept->survey)
+        kept->survey = survey_new(search, root);
+    g_mutex_unlock(&search->space->internals->surveying);
+    return kept->survey;
+}
+
+void survey_free(Survey *survey)
+{
+    if (survey)
+        points_free(survey->rows);
+    g_free(survey);
 }

@@ -179,6 +179,7 @@ void plan_free(Plan *plan)
         g_ptr_array_unref(branch->steps);
         g_clear_pointer(&branch->bounded, g_ptr_array_unref);
         g_array_unref(branch->context);
+        survey_free(branch->survey);
         g_free(branch);
     }
     g_ptr_array_unref(plan->order);

@@ -159,6 +159,10 @@ bool space_valid(const Space *space, const Value *point);
 /* The number of valid points; an estimate, with *EXACT false, if counting would be slow. */
 double space_count(const Space *space, bool *exact);
 
+/* How many combinations the counts and draws so far tried one by one, because valid points are too
+ * rare to be found otherwise; 0 if they are not. */
+double space_blind_tries(const Space *space);
+
 /* Below, PROBLEM holds the values of the problem parameters, or is NULL for any problem. A problem
  * that a replayed table lacks gets the configurations of the table's other problems. */
 

@@ -44,7 +44,7 @@ typedef enum {
     OP_COMPREHENSION, /* the list a for each slot in b, if c */
 } Op;
 
-typedef struct Term {
+typedef struct ExprNode {
     Op op;
     int depth;
     union {
@@ -52,22 +52,22 @@ typedef struct Term {
         size_t slot;
         double (*function)(double);
     };
-    struct Term *a, *b, *c;
-} Term;
+    struct ExprNode *a, *b, *c;
+} ExprNode;
 
 struct Expr {
-    const Term *root;
+    const ExprNode *root;
     GPtrArray *terms; /* owns them all */
 };
 
 enum { MOST_LOOPS = 16 }; /* comprehensions, and so slots, in a list expression */
 
-static inline bool term_is_list(const Term *term)
+static inline bool term_is_list(const ExprNode *term)
 {
     return term->op >= OP_LIST;
 }
 
-Value term_eval(const Term *term, const Value *values);
+Value term_eval(const ExprNode *term, const Value *values);
 
 /* Compile TEXT, which has no variables but those of its comprehensions. */
 Expr *expr_compile_list(const char *text, GError **error);

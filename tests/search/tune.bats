@@ -19,7 +19,7 @@ space() {
 }
 
 runs() {
-    gpudse export "${1:-study.db}" | tail -n +2
+    gpudse export "${1:-study.db}" | tail -n +2 | sed -E 's/,x[0-9a-f]{12}$//' # less the fingerprint
 }
 
 points() {
