@@ -104,7 +104,9 @@ static bool run_tune(const Invocation *invocation, GError **error)
         options.weights = focus->weights;
     }
     TableQuery query = {.after_search = true, .seed = invocation->seed};
-    return tune_study(study, &options, error) && listing_of_table(invocation, study, &query, error);
+    bool waiting;
+    return tune_study(study, &options, &waiting, error) &&
+           (waiting || listing_of_table(invocation, study, &query, error));
 }
 
 const Command command_tune = {

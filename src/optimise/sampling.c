@@ -286,7 +286,12 @@ static Points *sample_spread(const Plan *plan, Study *study, GError **error)
     g_autoptr(Points) augmented = points_to_augment(plan, existing);
     g_autoptr(Points) runs = spread_runs(plan, count, augmented);
     Points *points = place_everywhere(plan, runs, existing, &replaced);
-    if (points->count < wanted && plan->request->runs)
+    if (points->count < wanted && space_blind_tries(study_space(study)))
+        add_note(plan->notes,
+                 "valid points are very rare: %zu new ones were found among %.2g combinations "
+                 "tried at random",
+                 points->count, space_blind_tries(study_space(study)));
+    else if (points->count < wanted && plan->request->runs)
         add_note(plan->notes, "%zu points were asked for, but only %zu new valid ones were found",
                  wanted, points->count);
     return points;

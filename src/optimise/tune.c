@@ -25,6 +25,12 @@ typedef struct {
     size_t proposed;         /* since the start */
 } Tuner;
 
+/* Nothing more is decided while job arrays have results to come. */
+static bool may_go_on(const Tuner *tuner, int64_t deadline)
+{
+    return g_get_monotonic_time() < deadline && !coordinator_waiting(tuner->coordinator);
+}
+
 static size_t default_budget(const Space *space, const Points *focus)
 {
     g_autoptr(Points) problems = space_problems(space, LARGE_BUDGET / RUNS_PER_PROBLEM);
@@ -47,12 +53,13 @@ static size_t planned_budget(const Tuner *tuner, size_t taken)
 }
 
 /* Make the repeats that show whether the machine is steady. A model of the whole space takes every
- * run as it comes, so only a search for the optimum has them. */
+ * run as it comes, so only a search for the optimum has them; job arrays have no one machine. */
 static bool check_machine(Tuner *tuner, GError **error)
 {
     tuner->due = SIZE_MAX;
-    bool wanted = !tuner->deterministic && tuner->plan->searches;
-    while (wanted && g_get_monotonic_time() < tuner->deadline) {
+    bool wanted =
+        !tuner->deterministic && tuner->plan->searches && !tuner->options->measure->submit;
+    while (wanted && may_go_on(tuner, tuner->deadline)) {
         g_autoptr(Runs) runs = study_runs(tuner->study, RUNS_CURRENT, error);
         if (!runs)
             return false;
@@ -140,7 +147,7 @@ static bool search_round(Tuner *tuner, void *state, bool *more, GError **error)
     g_autoptr(Points) taken = runs ? study_points(tuner->study, error) : NULL;
     if (!taken)
         return false;
-    *more = taken->count < tuner->budget && g_get_monotonic_time() < tuner->deadline;
+    *more = taken->count < tuner->budget && may_go_on(tuner, tuner->deadline);
     if (!*more)
         return true;
 
@@ -179,7 +186,7 @@ static bool confirm_leaders(Tuner *tuner, GError **error)
 {
     int64_t deadline = tuner->options->deadline ? tuner->options->deadline : INT64_MAX;
     coordinator_set_deadline(tuner->coordinator, deadline);
-    while (!tuner->deterministic && g_get_monotonic_time() < deadline) {
+    while (!tuner->deterministic && may_go_on(tuner, deadline)) {
         g_autoptr(Runs) runs = study_runs(tuner->study, RUNS_CURRENT, error);
         if (!runs)
             return false;
@@ -266,7 +273,7 @@ static bool choose_model(const Tuner *tuner, GError **error)
     return surrogate_store_spec(tuner->study, &spec, error);
 }
 
-bool tune_study(Study *study, const TuneOptions *options, GError **error)
+bool tune_study(Study *study, const TuneOptions *options, bool *waiting, GError **error)
 {
     const StrategyRow *plan = strategy_find(study_space(study), options->goal, options->method);
     if (!plan)
@@ -300,6 +307,11 @@ bool tune_study(Study *study, const TuneOptions *options, GError **error)
     bool out_of_time = g_get_monotonic_time() >= tuner.deadline;
     if (!confirm_leaders(&tuner, error))
         return false;
+    if (!coordinator_finish(coordinator, error))
+        return false;
+    *waiting = coordinator_waiting(coordinator);
+    if (*waiting)
+        return true;
     g_clear_pointer(&coordinator, coordinator_stop);
     return choose_model(&tuner, error) && summarise(&tuner, out_of_time, error);
 }

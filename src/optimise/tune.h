@@ -15,5 +15,6 @@ typedef struct {
 } TuneOptions;
 
 /* Measure until STUDY holds the budget, the time is up or the strategy has finished. Every run is
- * stored as it ends, so after a failure another call carries on. */
-bool tune_study(Study *study, const TuneOptions *options, GError **error);
+ * stored as it ends, so after a failure another call carries on. So it does if *WAITING is set:
+ * job arrays then have results to come. */
+bool tune_study(Study *study, const TuneOptions *options, bool *waiting, GError **error);

@@ -120,3 +120,18 @@ run_tasks() {
     [ "$(gpudse export study.db | column device | grep -c A100)" -eq 3 ]
     [ "$(gpudse status study.db | column revision)" = 1 ]
 }
+
+@test "tune goes on in rounds, and prints its answer after the last" {
+    fake_slurm
+    space 1..30 'deterministic: true' <<<'echo time={{x}}'
+    for _ in {1..6}; do
+        gpudse tune study.db space.yaml --budget=12 --workers=4 --submit=sbatch >answer
+        [ ! -s answer ] || break
+        submitted=$(lines queue)
+        gpudse tune study.db --budget=12 --submit=sbatch
+        [ "$(lines queue)" -eq "$submitted" ]
+        run_tasks
+    done
+    [ "$(lines queue)" -eq 12 ]
+    [ "$(column x <answer)" = "$(gpudse export study.db | column x | sort -n | head -n 1)" ]
+}

@@ -167,6 +167,20 @@ END
     all_ok 2
 }
 
+@test "tune proceeds in rounds" {
+    space 1..40 'deterministic: true' <<<'echo time=$((({{x}} - 27) * ({{x}} - 27) + 1))'
+    rounds=0
+    until [ -s answer ]; do
+        on_cluster gpudse tune study.db space.yaml --budget=20 --workers=5 --submit='sbatch -p many' >answer
+        drained
+        ((++rounds <= 6))
+    done
+    [ "$rounds" -ge 3 ]
+    [ "$(gpudse export study.db | column x | sort -u | wc -l)" -eq 20 ]
+    [ "$(gpudse export study.db | column x | wc -l)" -eq 20 ]
+    [ "$(column x <answer)" = 27 ]
+}
+
 @test "1,000 points in arrays of 300, under random kills, are each stored once" {
     study 1..1000 'deterministic: true' <<<'sleep 0.1; echo time={{x}}'
     RANDOM=1
