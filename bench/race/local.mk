@@ -1,6 +1,6 @@
 EXTRA_DIST += \
 	%D%/convolution.cl %D%/convolution.yaml \
-	%D%/kernels.py \
 	%D%/nbody.cl %D%/nbody.yaml \
 	%D%/peer.py \
-	%D%/race.py
+	%D%/race.py \
+	%D%/spaces.py

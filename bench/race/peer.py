@@ -7,9 +7,9 @@ import random
 import sys
 from datetime import datetime
 
-import kernel_tuner
+import kernel_tuner  # type: ignore[import-untyped]
 import numpy as np
-from kernels import Kernel
+from spaces import Kernel
 
 
 def main(name: str, strategy: str, seed: int, seconds: float) -> None:

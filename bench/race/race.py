@@ -24,7 +24,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kernels import HERE, SPACES, Kernel, Point, Timer
+from spaces import HERE, SPACES, Kernel, Point, Timer
 
 WITHIN = 1.05
 POLL_SECONDS = 0.05
@@ -57,7 +57,9 @@ def run_gpudse(kernel: Kernel, seed: int, options: argparse.Namespace, folder: P
             moments += [time.time() - start] * (count_runs(study) - len(moments))
         if tuner.returncode:
             sys.exit(tuner.communicate()[1].decode())
-    rows = csv.DictReader(subprocess.check_output([program, "export", study], text=True).splitlines())
+    rows = csv.DictReader(
+        subprocess.check_output([program, "export", study], text=True).splitlines()
+    )
     return [
         Run(moment, tuple(int(row[name]) for name in kernel.levels), float(row["time"]))
         for moment, row in zip(moments, rows)

@@ -60,6 +60,7 @@ bool signature_bind(const OpenclInfo *device, cl_kernel kernel, const KernelSect
                     const Launch *launch, cl_uint *count, cl_ulong *local_bytes, GError **error)
 {
     size_t threads, required[3];
+    cl_ulong local;
 #define QUERY(key, to)                                                                             \
     OPENCL(error, clGetKernelWorkGroupInfo, kernel, device->id, key, sizeof(to), &(to), NULL)
     if (!OPENCL(error, clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof *count, count, NULL))
@@ -71,8 +72,9 @@ bool signature_bind(const OpenclInfo *device, cl_kernel kernel, const KernelSect
     if (!bind_values(kernel, section, launch, *count, error) ||
         !QUERY(CL_KERNEL_WORK_GROUP_SIZE, threads) ||
         !QUERY(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, required) ||
-        !QUERY(CL_KERNEL_LOCAL_MEM_SIZE, *local_bytes))
+        !QUERY(CL_KERNEL_LOCAL_MEM_SIZE, local))
         return false;
+    *local_bytes = local;
     const unsigned *block = launch->block;
     if ((size_t)launch->threads > threads)
         return point_fail(error, RUN_INVALID,
@@ -82,10 +84,9 @@ bool signature_bind(const OpenclInfo *device, cl_kernel kernel, const KernelSect
         (required[0] != block[0] || required[1] != block[1] || required[2] != block[2]))
         return point_fail(error, RUN_INVALID, "the kernel requires a block of [%zu, %zu, %zu]",
                           required[0], required[1], required[2]);
-    return *local_bytes <= device->local_bytes ||
-           point_fail(error, RUN_INVALID,
-                      "a block needs %" G_GUINT64_FORMAT
-                      " bytes of local memory, but can have only "
-                      "%" G_GUINT64_FORMAT,
-                      *local_bytes, device->local_bytes);
+    return local <= device->local_bytes || point_fail(error, RUN_INVALID,
+                                                      "a block needs %" G_GUINT64_FORMAT
+                                                      " bytes of local memory, but can have only "
+                                                      "%" G_GUINT64_FORMAT,
+                                                      local, device->local_bytes);
 }
