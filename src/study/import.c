@@ -241,7 +241,10 @@ bool study_import(const char *path, const char *file, const Columns *columns, co
                              g_new0(bool, recording->points->count)};
     ImportCounts counts = {0};
     if (!import_find_revisions(&import, error) || !import_find_copies(&import, error) ||
-        !add_rows(&import, text, &counts, error) || !study_commit(study, error))
+        !add_rows(&import, text, &counts, error))
+        return false;
+    /* Without a new run, a revision that was made for the rows would stay empty. */
+    if ((counts.stored || kept) && !study_commit(study, error))
         return false;
     report(&import, &counts);
     return true;

@@ -1,6 +1,7 @@
 /* Which rows of a table the study has already. A run with an identity is known by that. Other rows
  * are known by their values; but a coarse clock repeats values too, so they count as copies only
  * where the table agrees with an earlier import on nearly every point that both have. */
+#include "formats/file.h"
 #include "study/importing.h"
 
 #include <math.h>
@@ -47,7 +48,7 @@ static uint64_t mix(uint64_t hash, double value)
 }
 
 /* Both are hashed over the table's metrics that the study has, and over the revision if the table
- * names one. */
+ * names a device. */
 static void list_entries(const Import *import, GArray *runs, GArray *rows)
 {
     const Study *study = import->study;
@@ -56,8 +57,9 @@ static void list_entries(const Import *import, GArray *runs, GArray *rows)
     g_autofree ssize_t *columns = g_new(ssize_t, width);
     for (size_t m = 0; m < width; m++)
         columns[m] = metric_column(study, recording->metrics[m]);
-    const Value *origin = recording->origins->values;
-    bool placed = recording->origins->count > 1 || value_is_text(origin[ORIGIN_DEVICE]);
+    bool placed = false;
+    for (size_t i = 0; i < recording->origins->count; i++)
+        placed |= value_is_text(points_row(recording->origins, i)[ORIGIN_DEVICE]);
 
     for (size_t i = 0; i < study->run_rows->len; i++) {
         const RunRow *run = run_row(study, i);
@@ -165,7 +167,7 @@ static bool find_equal_rows(Import *import, GError **error)
     g_autofree Overlap *overlaps = g_new0(Overlap, count);
     g_autoptr(sqlite3_stmt) query = sql_prepare(
         study, error, "SELECT rowid FROM imports WHERE file = %Q AND rowid BETWEEN 1 AND %d",
-        import->file, (int)count - 1);
+        g_str_equal(import->file, file_name("-")) ? NULL : import->file, (int)count - 1);
     while (query && sql_next(query))
         overlaps[sqlite3_column_int(query, 0)].same_file = true;
     if (!query || !sql_end(study, query, error))

@@ -154,7 +154,8 @@ as_then() {
     gpudse sample measured.db --design=full
     gpudse measure measured.db
     gpudse measure replayed.db
-    gpudse import imported.db recorded.csv
+    gpudse import imported.db recorded.csv --keep-runs
+    gpudse import measured.db "$OLD/measured.csv"
     for study in measured replayed imported; do
         as_then $study | diff - "$OLD/$study.csv"
         [ "$(sqlite3 $study.db 'PRAGMA user_version; PRAGMA integrity_check' | xargs)" = '2 ok' ]
