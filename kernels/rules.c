@@ -131,13 +131,9 @@ static int most_squares(const SmmProblem *problem)
 {
     int parts = smm_precisions[problem->precision].parts;
     int work = count_squares(problem) * parts;
-    int most = work <= 4     ? 2
-               : work <= 16  ? 8
-               : work <= 36  ? 12
-               : work <= 64  ? 16
-               : work <= 128 ? 24
-                             : 32;
-    return smm_max(2, most / parts);
+    if (work <= 4 && problem->operation == SMM_STACK)
+        return 2;
+    return (work <= 16 ? 8 : work <= 36 ? 12 : work <= 64 ? 16 : work <= 128 ? 24 : 32) / parts;
 }
 
 /* The tile of at most MOST squares with the fewest operands to read and squares to multiply. */
@@ -186,8 +182,10 @@ static SmmConfig tensor(const SmmProblem *problem)
                         .registers = 255};
     fit_tensor_tile(problem, most_squares(problem), &config);
     SmmGeometry g;
+    /* A batch's short share must not end in a round that is mostly empty. */
     for (; suits_direct(problem) && config.stages > 0; config.stages--)
-        if (!smm_geometry(problem, &config, &g) &&
+        if ((config.entries > 4 || config.entries % config.stages == 0) &&
+            !smm_geometry(problem, &config, &g) &&
             g.least_registers <= (config.stages > 1 ? 128 : 192))
             return config;
     config.family = SMM_STAGED;
