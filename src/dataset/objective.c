@@ -1,7 +1,5 @@
 #include "dataset/objective.h"
 
-#include "dataset/runs.h"
-
 #include <math.h>
 
 struct Objective {
@@ -57,9 +55,4 @@ double objective_eval(Objective *objective, const Value *point, const double *me
 bool objective_uses(const Objective *objective, size_t metric)
 {
     return objective->expr ? expr_uses(objective->expr, metric) : metric == objective->metric;
-}
-
-const char *objective_name(const Space *space)
-{
-    return space->objective;
 }

@@ -45,6 +45,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runs, runs_free)
 /* A new array with each run's value of RESPONSE, which is a metric or an expression, or NULL for
  * the objective. NaN unless the run is ok. */
 double *runs_response(const Runs *runs, const Space *space, const char *response, GError **error);
-
-/* The objective as a heading: its metric's plain name, or the expression. */
-const char *objective_name(const Space *space);

@@ -13,7 +13,7 @@ Findings *findings_new(Study *study, uint64_t seed, GError **error)
                            .space = space,
                            .seed = seed,
                            .runs = runs,
-                           .objective = objective_name(space),
+                           .objective = space->objective,
                            .ranking = ranking_new(space, runs)};
     for (size_t i = 0; i < runs->count; i++)
         findings->by_status[runs->status[i]]++;

@@ -290,7 +290,7 @@ Regression *regression_fit(const Space *space, const Runs *runs, const ModelSpec
     g_autoptr(Formula) formula = NULL;
     if (spec->formula && !(formula = formula_parse(space, spec->formula, error)))
         return NULL;
-    const char *objective = objective_name(space);
+    const char *objective = space->objective;
     const char *name = formula && formula->response ? formula->response : spec->response;
     if (g_strcmp0(name, objective) == 0 || g_strcmp0(name, space->objective) == 0)
         name = NULL;
