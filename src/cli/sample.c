@@ -73,7 +73,10 @@ static Points *sample_guided(Study *study, const SampleRequest *request, GError 
 {
     size_t count =
         request->runs ? request->runs : sample_usual_runs(study_space(study)->n_parameters);
-    Points *points = guided_sample(study, count, request->seed, error);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    Points *points = guided_sample(study, count, request->seed, notes, error);
+    for (size_t i = 0; i < notes->len; i++)
+        notice("%s", (char *)notes->pdata[i]);
     if (points && points->count < request->runs)
         notice("%zu points were asked for, but only %zu valid ones are left", count, points->count);
     return points;

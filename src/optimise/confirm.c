@@ -159,8 +159,9 @@ Points *confirm_next(const Space *space, const Runs *runs, const Points *focus)
     const Ranking *ranking = observations->ranking;
     Points *again = points_new(space->n_parameters);
     size_t left = repeats_left(runs, ranking, 0);
-    reference_add(runs, ranking, true, again);
-    if (!again->count)
+    if (!space->recorded)
+        reference_add(runs, ranking, true, again);
+    if (!again->count && !space->recorded)
         suspects_add(space, ranking, true, MIN(left, CONTENDERS * ranking->problems->count), again);
     if (!again->count)
         add_unsettled(ranking, left, again);

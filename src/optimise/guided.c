@@ -3,7 +3,7 @@
 #include "optimise/search/transfer.h"
 #include "optimise/strategy.h"
 
-Points *guided_sample(Study *study, size_t count, uint64_t seed, GError **error)
+Points *guided_sample(Study *study, size_t count, uint64_t seed, GPtrArray *notes, GError **error)
 {
     g_autoptr(Runs) earlier = transfer_read(study, NULL, error);
     g_autoptr(Runs) runs = earlier ? study_runs(study, RUNS_CURRENT, error) : NULL;
@@ -17,7 +17,8 @@ Points *guided_sample(Study *study, size_t count, uint64_t seed, GError **error)
                              .prior_space = earlier->count ? space : NULL,
                              .prior_runs = earlier->count ? earlier : NULL,
                              .budget = taken->count + count,
-                             .seed = seed};
+                             .seed = seed,
+                             .notes = notes};
     const Strategy *strategy = strategy_for_optimum(space);
     void *state = strategy->open();
     Points *chosen = points_new(space->n_parameters);

@@ -4,5 +4,5 @@
 #include "study/study.h"
 
 /* Up to COUNT new valid points for STUDY, chosen as a batch beside the points still pending; fewer
- * only if the space has no more. The study is not changed. */
-Points *guided_sample(Study *study, size_t count, uint64_t seed, GError **error);
+ * only if the space has no more. The study is not changed. NOTES gets new texts for the user. */
+Points *guided_sample(Study *study, size_t count, uint64_t seed, GPtrArray *notes, GError **error);

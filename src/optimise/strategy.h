@@ -17,6 +17,7 @@ typedef struct {
     size_t width;  /* propose at least this many at a time to keep the workers busy */
     bool timed;    /* time limits the search, so a point that is slow to measure costs more */
     uint64_t seed;
+    GPtrArray *notes; /* NULL, or gets new texts that a strategy has for the user */
 } SearchContext;
 
 /* How much a gain is worth in the problem that POINT starts with. */

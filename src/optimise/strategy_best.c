@@ -2,8 +2,8 @@
  * greatest acquisition that a local search finds. */
 #include "optimise/strategy_best.h"
 
-#include "base/error.h"
 #include "dataset/pareto.h"
+#include "design/design_notes.h"
 #include "optimise/search/bayes_opt.h"
 #include "optimise/search/initial_design.h"
 #include "optimise/search/neighbours.h"
@@ -158,8 +158,8 @@ static void prepare(Search *search, const SearchContext *context)
     if (context->prior_runs)
         search->source = source_new(context->space, context->prior_space, context->prior_runs,
                                     context->seed, &error);
-    if (error)
-        notice("searching without the earlier runs: %s", error->message);
+    if (error && context->notes)
+        add_note(context->notes, "searching without the earlier runs: %s", error->message);
     search->prior = search_prior_new(context->space, search->source, search->method);
     search->bayes_opt = bayes_opt_new(search->prior, context->timed);
     search->kept = points_new(context->space->n_parameters);

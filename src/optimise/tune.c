@@ -53,12 +53,13 @@ static size_t planned_budget(const Tuner *tuner, size_t taken)
 }
 
 /* Make the repeats that show whether the machine is steady. A model of the whole space takes every
- * run as it comes, so only a search for the optimum has them; job arrays have no one machine. */
+ * run as it comes, so only a search for the optimum has them; job arrays and recordings have no one
+ * machine. */
 static bool check_machine(Tuner *tuner, GError **error)
 {
     tuner->due = SIZE_MAX;
-    bool wanted =
-        !tuner->deterministic && tuner->plan->searches && !tuner->options->measure->submit;
+    bool wanted = !tuner->deterministic && tuner->plan->searches &&
+                  !tuner->context.space->recorded && !tuner->options->measure->submit;
     while (wanted && may_go_on(tuner, tuner->deadline)) {
         g_autoptr(Runs) runs = study_runs(tuner->study, RUNS_CURRENT, error);
         if (!runs)
@@ -155,7 +156,10 @@ static bool search_round(Tuner *tuner, void *state, bool *more, GError **error)
     context.runs = runs;
     context.taken = taken;
     context.budget = planned_budget(tuner, taken->count);
+    g_autoptr(GPtrArray) notes = context.notes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(Points) proposed = tuner->plan->strategy->propose(state, &context, error);
+    for (size_t i = 0; i < notes->len; i++)
+        notice("%s", (char *)notes->pdata[i]);
     g_autoptr(Points) added =
         proposed ? study_add_points(tuner->study, proposed, tuner->plan->strategy->name, error)
                  : NULL;
@@ -186,10 +190,13 @@ static bool confirm_leaders(Tuner *tuner, GError **error)
 {
     int64_t deadline = tuner->options->deadline ? tuner->options->deadline : INT64_MAX;
     coordinator_set_deadline(tuner->coordinator, deadline);
-    while (!tuner->deterministic && may_go_on(tuner, deadline)) {
+    for (size_t had = SIZE_MAX; !tuner->deterministic && may_go_on(tuner, deadline);) {
         g_autoptr(Runs) runs = study_runs(tuner->study, RUNS_CURRENT, error);
         if (!runs)
             return false;
+        if (runs->count == had) /* a recording has no more rows for those points */
+            break;
+        had = runs->count;
         g_autoptr(Points) again = confirm_next(tuner->context.space, runs, tuner->options->focus);
         if (!again->count)
             break;
@@ -252,6 +259,10 @@ static Runs *read_guidance(Tuner *tuner, GError **error)
     if (runs && runs->count) {
         tuner->context.prior_space = study_space(from ? from : tuner->study);
         tuner->context.prior_runs = runs;
+        g_autofree char *lacking =
+            transfer_lacking(tuner->context.space, tuner->context.prior_space);
+        if (lacking)
+            notice("%s says nothing about %s", study_path(from), lacking);
     }
     return runs;
 }

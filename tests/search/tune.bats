@@ -31,7 +31,7 @@ points() {
     gpudse tune study.db table.csv --budget=12
     runs >first
     run -0 --separate-stderr gpudse tune study.db --budget=40
-    [ "${lines[0]}" = a,b,c,source,predicted,lower,upper ]
+    [ "${lines[0]}" = a,b,c,source,predicted,lower,upper,time ]
     [ "${lines[1]}" = 3,7,5,measured,1,1,1 ]
     [ "$(runs | wc -l)" -eq 40 ]
     [ "$(points 1-3)" -eq 40 ]

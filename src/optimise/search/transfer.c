@@ -130,10 +130,6 @@ Runs *transfer_read(Study *study, Study *from, GError **error)
     }
     if (from && !check_parameters(study, from, error))
         return NULL;
-    g_autofree char *lacking =
-        from ? transfer_lacking(study_space(study), study_space(from)) : NULL;
-    if (lacking)
-        notice("%s says nothing about %s", study_path(from), lacking);
     g_autoptr(Runs) runs =
         study_runs(from ? from : study, from ? RUNS_CURRENT : RUNS_EARLIER, error);
     if (!runs)
