@@ -14,6 +14,7 @@ typedef struct {
 static bool complete_point(const Space *space, Value *point, const bool *given, uint64_t seed)
 {
     enum { DRAWS = 2000 };
+    space_settle(space, point);
     if (space_valid(space, point))
         return true;
     g_autoptr(gsl_rng) rng = random_new(seed, 0);
@@ -22,6 +23,7 @@ static bool complete_point(const Space *space, Value *point, const bool *given, 
         for (size_t i = 0; i < space->n_parameters; i++)
             if (!given[i])
                 point[i] = points_row(drawn, row)[i];
+        space_settle(space, point);
         if (space_valid(space, point))
             return true;
     }
@@ -33,7 +35,7 @@ static Points *choose_point(const Space *space, uint64_t seed, GError **error)
     g_autofree Value *point = g_new(Value, space->n_parameters);
     g_autofree bool *given = g_new0(bool, space->n_parameters);
     for (size_t i = 0; i < space->n_parameters; i++)
-        point[i] = space->parameters[i].levels->values[0];
+        point[i] = space->parameters[i].default_level;
     if (at && !space_parse_point(space, at, point, given, error))
         return NULL;
     if (!complete_point(space, point, given, seed)) {
@@ -110,7 +112,8 @@ const Command command_try = {
     .summary = "Build and run one point of SPACE, showing everything and storing nothing.",
     .example = "gpudse try space.yaml --at=block=64,tile=2",
     .options = (const GOptionEntry[]){{"at", 0, 0, G_OPTION_ARG_FILENAME, &at,
-                                       "the point (default: the first levels)", "NAME=VALUE,..."},
+                                       "the point (default: the defaults, or first levels)",
+                                       "NAME=VALUE,..."},
                                       {0}},
     .takes = TAKES_FORMAT | TAKES_SEED | TAKES_COLUMNS | TAKES_MEASURE,
     .run = run,

@@ -33,7 +33,8 @@ notices() {
         notices bench
     done
     program ../tools/simulator <bench
-    for script in '{{space_dir}}/../tools/simulator' "${PWD%/*}/tools/simulator" simulator; do
+    for script in '{{space_dir}}/../tools/simulator' "${PWD%/*}/tools/simulator" simulator \
+        'cd {{space_dir}}; cd ..; tools/simulator'; do
         space 1 <<<"$script"
         PATH=${PWD%/*}/tools:$PATH notices ../tools/simulator
     done
@@ -53,6 +54,29 @@ notices() {
     space 1 'build: make -s -C {{space_dir}}' <<<'cat {{space_dir}}/made'
     notices part.c
     run -0 gpudse measure study.db
+    run -0 gpudse measure study.db
+    contains "$output" "nothing to measure"
+}
+
+@test "so is a library that a program finds by its own search path" {
+    mkdir lib project && cd project
+    echo 'const char *text = "time=7";' >../lib/v.c
+    echo 'extern const char *text; int puts(const char *); int main(void) { puts(text); }' >m.c
+    cc -shared -fPIC -o ../lib/libv.so ../lib/v.c
+    cc -o m m.c -L../lib -lv -Wl,-rpath,'$ORIGIN/../lib'
+    study 1 <<<'{{space_dir}}/m'
+    gpudse measure study.db
+    sed s/7/8/ ../lib/v.c | cc -shared -fPIC -o ../lib/libv.so -xc -
+    run -0 gpudse measure study.db
+    contains "$output" "changed: file ../lib/libv.so"
+}
+
+@test "a script that copies the whole folder depends only on what it names" {
+    program bench <<<$'#!/bin/sh\necho time=1'
+    echo 1 >notes.txt
+    study 1..4 <<<'cp {{space_dir}}/*.* {{space_dir}}/bench .; ./bench'
+    gpudse measure study.db
+    echo 2 >notes.txt
     run -0 gpudse measure study.db
     contains "$output" "nothing to measure"
 }

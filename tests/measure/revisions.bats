@@ -51,6 +51,9 @@ revision() {
     [ "$(revision)" = 2 ]
     echo 4.3 >release
     [ "$(revision)" = 3 ]
+    space 1 "build: nvcc \$NVCCFLAGS" <<<'echo time=1'
+    [ "$(NVCCFLAGS=-O2 revision)" = 4 ]
+    [ "$(NVCCFLAGS=-O3 revision)" = 5 ]
 }
 
 @test "an input edited during a measurement stops it" {

@@ -4,6 +4,7 @@ libcore_a_SOURCES += \
 	%D%/command.c \
 	%D%/dependencies.c \
 	%D%/dependencies.h \
+	%D%/inputs.h \
 	%D%/mentions.c \
 	%D%/mentions.h \
 	%D%/metrics.c \
@@ -32,5 +33,6 @@ libcore_a_SOURCES += \
 	%D%/syntax.h \
 	%D%/template.c \
 	%D%/template.h \
+	%D%/tracing.c \
 	%D%/tree.c \
 	%D%/tree.h

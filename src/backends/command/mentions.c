@@ -1,6 +1,6 @@
 #include "backends/command/mentions.h"
 
-enum { LONGEST_WORD = 1024 };
+enum { LONGEST_WORD = 1024, DYNAMIC_STRINGS_WITHIN = 1 << 18 };
 
 static const char *const scripts[] = {".sh",  ".bash", ".zsh", ".py",  ".pyx", ".jl", ".pl",
                                       ".pm",  ".awk",  ".rb",  ".lua", ".r",   ".m",  ".js",
@@ -40,6 +40,24 @@ bool mentions_build_tool(const char *text)
     return g_regex_match_simple("(?m)^[^#\\n]*?(?<![\\w.-])(g?make|cmake|ninja|meson|scons|bazel|"
                                 "cargo|gradle|mvn|(go|zig) (build|run|test))(?![\\w./-])",
                                 text, G_REGEX_RAW, 0);
+}
+
+bool mentions_parent(const char *text)
+{
+    const char *const ways[] = {"cd ..",
+                                "\"..\"",
+                                "'..'",
+                                "pardir",
+                                "parent.parent",
+                                "parents[",
+                                "dirname(os.path.dirname",
+                                "dirname(dirname",
+                                "dirname $space_dir",
+                                "dirname \"$space_dir"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
+        if (strstr(text, ways[i]))
+            return true;
+    return false;
 }
 
 static bool is_name_character(char c)
@@ -94,31 +112,61 @@ void mentions_scan(const char *text, bool all_words,
     }
 }
 
-/* Whether CORPUS has the LENGTH bytes of WORD with no letter next to them. */
-static bool has_word(const GString *corpus, const char *word, size_t length)
+void mentions_scan_program(const char *bytes, size_t count,
+                           void (*found)(void *data, const char *word, Mention kind), void *data)
+{
+    for (const char *at = bytes; at < bytes + MIN(count, DYNAMIC_STRINGS_WITHIN);
+         at += strlen(at) + 1) {
+        if (!(*at == '/' && g_ascii_isalpha(at[1])) && !g_str_has_prefix(at, "$ORIGIN/"))
+            continue;
+        g_auto(GStrv) entries = g_strsplit(at, ":", -1);
+        for (char **entry = entries; *entry; entry++)
+            found(data, *entry, MENTION_FOLDER);
+    }
+}
+
+/* Whether CORPUS has the LENGTH bytes of WORD, not as the end of a longer word, and then one of the
+ * characters NEXT; or, if that is NULL, no part of a name. */
+static bool has_part(const GString *corpus, const char *word, size_t length, const char *next)
 {
     const char *end = corpus->str + corpus->len;
     for (const char *at = corpus->str; length && (at = memmem(at, end - at, word, length)); at++)
-        if (!g_ascii_isalpha(at[length]) &&
+        if ((next ? at[length] && strchr(next, at[length]) : !is_name_character(at[length])) &&
             (at == corpus->str || !g_ascii_isalpha(*word) || !g_ascii_isalpha(at[-1])))
             return true;
     return false;
+}
+
+static bool has_word(const GString *corpus, const char *word)
+{
+    return has_part(corpus, word, strlen(word), NULL);
+}
+
+/* As "input_%d" or "input_" + size would make it. */
+static bool has_pattern_of(const GString *corpus, const char *stem)
+{
+    for (size_t length = 1; length < strlen(stem); length++)
+        if ((strchr("_-.", stem[length - 1]) ||
+             (g_ascii_isdigit(stem[length]) && !g_ascii_isdigit(stem[length - 1]))) &&
+            has_part(corpus, stem, length, "%{$*\"'"))
+            return true;
+    return g_ascii_isdigit(*stem);
 }
 
 bool mentions_suggest(const GString *corpus, const char *path, bool by_folder)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     const char *name = last_part(path), *extension = path_extension(path);
+    g_autofree char *stem = g_strndup(name, strlen(name) - strlen(extension));
     g_autofree char *wildcard = g_strconcat("*", extension, NULL);
-    if ((by_folder && has_word(corpus, last_part(folder), strlen(last_part(folder)))) ||
-        has_word(corpus, name, strlen(name)) ||
-        (*extension && has_word(corpus, wildcard, strlen(wildcard))))
+    if ((by_folder && has_word(corpus, last_part(folder))) || has_word(corpus, name) ||
+        (*extension && has_word(corpus, wildcard)))
         return true;
     if (g_str_has_prefix(name, "lib") && (strstr(name, ".so") || g_str_equal(extension, ".a")))
-        return true; /* by -l or a search path */
-    /* As "input_%d.txt" would make it. */
-    size_t letters = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z);
-    return (!letters || has_word(corpus, name, letters)) &&
-           (code_kind(path) || !*extension ? letters > 0
-                                           : has_word(corpus, extension, strlen(extension)));
+        return true;                   /* by -l or a search path */
+    if (g_str_has_suffix(name, ".so")) /* a compiled module, such as fast.cpython-312.so */
+        return has_part(corpus, name, strcspn(name, "."), NULL);
+    bool is_module = code_kind(path) == CODE_SCRIPT && !g_str_has_suffix(name, "sh");
+    return (has_word(corpus, stem) || has_pattern_of(corpus, stem)) &&
+           (is_module || !*extension || has_word(corpus, extension));
 }

@@ -5,7 +5,7 @@
 
 Places places_new(const char *folder)
 {
-    return (Places){folder, tree_new(), g_ptr_array_new_with_free_func(g_free), NULL};
+    return (Places){folder, tree_new(), .nearby = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void places_clear(Places *places)
@@ -46,6 +46,23 @@ static void add_folder(Places *places, const char *folder)
 {
     if (is_project(places, folder) && !tree_add(places->tree, folder) && !places->too_large)
         places->too_large = g_strdup(folder);
+}
+
+static void add_nearby(Places *places, const char *place)
+{
+    if (!path_is_within(place, places->folder) &&
+        !g_ptr_array_find_with_equal_func(places->nearby, place, g_str_equal, NULL))
+        g_ptr_array_add(places->nearby, g_strdup(place));
+}
+
+void places_add_parent(Places *places, const char *folder)
+{
+    g_autofree char *parent = g_path_get_dirname(folder);
+    if (!is_project(places, parent))
+        return;
+    if (path_is_within(folder, places->folder))
+        add_nearby(places, parent);
+    tree_add(places->tree, parent);
 }
 
 void places_add_search_paths(Places *places)
@@ -90,9 +107,8 @@ static bool add_path(Places *places, const char *path, bool relative, bool insta
     g_autofree char *parent = g_path_get_dirname(path);
     bool is_code = S_ISREG(about.st_mode) && (code_kind(path) || (about.st_mode & S_IXUSR));
     const char *place = is_code && !installed ? parent : path;
-    if (relative && !path_is_within(path, places->folder) &&
-        !g_ptr_array_find_with_equal_func(places->nearby, place, g_str_equal, NULL))
-        g_ptr_array_add(places->nearby, g_strdup(place));
+    if (relative)
+        add_nearby(places, place);
     if (path_is_within(path, places->folder))
         add_folder(places, places->folder);
     else if (S_ISDIR(about.st_mode) || place == parent)
@@ -111,9 +127,14 @@ static void add_namesakes(const Places *places, const char *name, const char *fo
 {
     const char *slash = strrchr(name, '/');
     const GPtrArray *paths = tree_find(places->tree, slash ? slash + 1 : name);
-    if (!paths || !code_kind(name))
+    if (!paths)
         return;
     g_autofree char *beside = g_canonicalize_filename(name, folder);
+    if (!code_kind(name)) {
+        if (places->entered && slash && g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE))
+            g_ptr_array_add(code, g_steal_pointer(&beside));
+        return;
+    }
     g_autofree char *ending = g_canonicalize_filename(name, "/");
     bool is_beside = g_file_test(beside, G_FILE_TEST_IS_REGULAR);
     for (size_t i = 0; i < paths->len; i++)
@@ -146,6 +167,12 @@ void places_follow(Places *places, const char *word, Mention kind, const char *f
     }
     g_autofree char *name = expand(places, word);
     bool climbs = strstr(name, "../") || g_str_has_suffix(name, "/..");
+    if (kind == MENTION_FOLDER) {
+        g_autofree char *path = g_canonicalize_filename(name, folder);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+            add_path(places, path, *name != '/', false, code);
+        return;
+    }
     if (*name == '/' || climbs) {
         /* A name that goes on with a parameter, as in "traces/input-", leads to its folder. */
         g_autofree char *path = g_canonicalize_filename(name, folder);

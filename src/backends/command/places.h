@@ -11,6 +11,7 @@ typedef struct {
     const char *folder; /* the space's */
     Tree *tree;
     GPtrArray *nearby; /* places outside it that were reached through ".." */
+    bool entered;      /* the script changes its folder, perhaps to the space's */
     char *too_large;   /* the first folder that could not be watched whole, or NULL */
 } Places;
 
@@ -19,6 +20,9 @@ void places_clear(Places *places);
 
 /* Watch the folders in search paths such as $PYTHONPATH. */
 void places_add_search_paths(Places *places);
+
+/* Watch the folder above FOLDER. */
+void places_add_parent(Places *places, const char *folder);
 
 /* Watch what WORD names in the file FROM, or in a script if that is NULL. Adds to CODE the paths of
  * the programs and sources among that. */

@@ -12,6 +12,7 @@ enum { QUERY_TIMEOUT = 60 };
     "clang\\+\\+|flang|nvcc|nvc|nvc\\+\\+|nvfortran|hipcc|icc|icpc|icx|icpx|ifort|ifx|ftn|mpicc|"  \
     "mpicxx|mpif90|rustc)(?:-[\\d.]+)?)(?!\\S)"
 #define COMPILER_VARIABLE "(\\$(?:CC|CXX|FC|NVCC)\\b|\\$\\{(?:CC|CXX|FC|NVCC)(?::?-[\\w./+-]*)?\\})"
+#define FLAGS_VARIABLE "\\$\\{?(\\w*FLAGS)\\b"
 #define BUILD_TOOL "\\b(make|cmake|ninja)\\b"
 
 /* A set of names, in order. */
@@ -68,6 +69,18 @@ static void add_compilers(GString *lines, const Space *space, const char *script
     }
 }
 
+/* Options that the scripts take from the environment, as in $CFLAGS. */
+static void add_flags(GString *lines, const char *scripts)
+{
+    g_autoptr(GTree) names = names_new();
+    add_matches(names, FLAGS_VARIABLE, scripts);
+    for (GTreeNode *node = g_tree_node_first(names); node; node = g_tree_node_next(node)) {
+        const char *value = g_getenv(g_tree_node_key(node));
+        g_autofree char *what = g_strconcat("$", g_tree_node_key(node), NULL);
+        fingerprint_text(lines, what, value ? value : "");
+    }
+}
+
 /* Source files that the scripts read, and a ready-made program that they run, count as inputs even
  * if the space forgets to list them. */
 static void add_named_files(GTree *inputs, const Space *space, const CommandSection *section,
@@ -120,6 +133,7 @@ static bool add_software(Watch *watch, GPtrArray *listed, GString *lines, const 
     }
     fingerprint_derived(lines, space, used->str);
     add_compilers(lines, space, scripts->str, environment);
+    add_flags(lines, scripts->str);
 
     for (char **name = section->inputs; name && *name; name++)
         g_tree_insert(inputs, g_strdup(*name), NULL);
