@@ -32,7 +32,7 @@ points() {
     runs >first
     run -0 --separate-stderr gpudse tune study.db --budget=40
     [ "${lines[0]}" = a,b,c,source,predicted,lower,upper,time ]
-    [ "${lines[1]}" = 3,7,5,measured,1,1,1 ]
+    [ "${lines[1]}" = 3,7,5,measured,1,1,1,1 ]
     [ "$(runs | wc -l)" -eq 40 ]
     [ "$(points 1-3)" -eq 40 ]
     runs | head -n 12 | cmp - first
