@@ -26,6 +26,8 @@ from typing import NamedTuple
 
 from spaces import HERE, SPACES, Kernel, Point, Timer
 
+# Kernel Tuner's two best on samples of these spaces, replayed in its simulation mode.
+STRATEGIES = ["hybrid_vndx", "bayes_opt"]
 WITHIN = 1.05
 POLL_SECONDS = 0.05
 ROUNDS, LAUNCHES = 15, 7  # of fresh timing
@@ -117,9 +119,9 @@ def finish(runs: list[Run], fresh: dict[Point, float]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kernels", nargs="+", choices=SPACES, default=list(SPACES))
-    parser.add_argument("--strategies", nargs="*", default=["bayes_opt"], help="of Kernel Tuner")
+    parser.add_argument("--strategies", nargs="*", default=STRATEGIES, help="of Kernel Tuner")
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=18)
+    parser.add_argument("--seconds", type=float, default=14)
     parser.add_argument("--gpudse", default=HERE.parents[1] / "gpudse")
     parser.add_argument("--log", type=Path, help="keep every run and fresh time in this JSON file")
     options = parser.parse_args()

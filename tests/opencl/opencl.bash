@@ -1,10 +1,11 @@
 # Runs gpudse on PoCL, which really compiles the kernels and runs them on the CPU.
+# TEST_ICD may name the .icd file of another runtime.
 load ../support/common
 load ../gpu/results
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    export POCL_CACHE_DIR=$BATS_RUN_TMPDIR/pocl OCL_ICD_VENDORS=pocl.icd
+    export POCL_CACHE_DIR=$BATS_RUN_TMPDIR/pocl OCL_ICD_VENDORS=${TEST_ICD:-pocl.icd}
     gpudse devices --backend=opencl >/dev/null 2>&1 || skip 'needs the OpenCL headers and PoCL'
 }
 

@@ -1,5 +1,7 @@
 #include "backends/opencl/compiler.h"
 
+enum { LONGEST_NOTE = 200 };
+
 static char *read_log(cl_program program, cl_device_id device)
 {
     size_t size = 0;
@@ -9,7 +11,7 @@ static char *read_log(cl_program program, cl_device_id device)
     return log;
 }
 
-/* The log's first error, or else its first line. */
+/* The log's first error, or else its start. */
 static bool refuse_build(const char *log, GError **error)
 {
     g_autoptr(GRegex) regex =
@@ -17,7 +19,7 @@ static bool refuse_build(const char *log, GError **error)
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *line = g_regex_match(regex, log, 0, &match)
                                 ? g_match_info_fetch(match, 0)
-                                : g_strndup(log, strcspn(log, "\n"));
+                                : g_strchomp(g_strndup(log, LONGEST_NOTE));
     return point_fail(error, RUN_BUILD_FAILED, "%s", *line ? line : "the compiler gave no reason");
 }
 
