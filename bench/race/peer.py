@@ -7,7 +7,7 @@ import random
 import sys
 from datetime import datetime
 
-import kernel_tuner  # type: ignore[import-untyped]
+import kernel_tuner
 import numpy as np
 from spaces import Kernel
 
