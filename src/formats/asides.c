@@ -23,7 +23,7 @@ static bool take_units(Table *table)
         if (!has_numbers_below(table, column))
             continue;
         units |= cell_is_unit(cell);
-        dash |= !numeric++ && (cell_is_empty(cell) || cell_matches(cell, "^[[(].*[])]$|^-$"));
+        dash |= !numeric++ && (cell_is_empty(cell) || cell_matches(cell, "^[[(].*[])]$|^-?$"));
     }
     units |= dash && numeric > 1; /* the first of those is a parameter, which a run has */
     for (int column = 0; units && table->names[column]; column++) {
@@ -152,6 +152,10 @@ static void mark_by_first_cell(const Table *table, const Space *space, bool *gon
 
 void table_keep_runs(Table *table, const Space *space, GString *remarks)
 {
+    if (table->commented)
+        g_string_append_printf(remarks,
+                               "left out %zu row%s behind '# '; put such a level in quotes\n",
+                               table->commented, table->commented == 1 ? "" : "s");
     if (!table->cells->count)
         return;
     g_autofree bool *gone = g_new0(bool, table->cells->count);

@@ -159,8 +159,10 @@ static bool add_record(CsvReader *reader, const CsvRecord *record)
     size_t used = record->count, line = record->line;
     while (used > reader->width && !*cells[used - 1])
         used--;
-    if (is_comment(reader, record, used))
+    if (is_comment(reader, record, used)) {
+        reader->table->commented += used == reader->width && used > 1 && *cells[used - 1];
         return true;
+    }
     if (used != reader->width)
         return error_fail(reader->error,
                           "%s:%zu: this row has %zu cell%s, but the header on line %zu names %zu",
@@ -184,7 +186,7 @@ static bool take_record(const CsvRecord *record, void *data)
 static bool read_rows(CsvReader *reader, const char *text, char mark)
 {
     reader->mark = mark;
-    reader->table->cells->count = 0;
+    reader->table->cells->count = reader->table->commented = 0;
     g_array_set_size(reader->table->lines, 0);
     size_t open = csv_scan(text, reader->layout->delimiter, take_record, reader);
     return !reader->failed && (!open || error_fail(reader->error, "%s:%zu: a quote is never closed",

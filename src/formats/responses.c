@@ -76,6 +76,11 @@ bool roles_choose_responses(Roles *roles, char *const *directions, GError **erro
         if (roles->n_responses)
             return true;
     }
+    if (roles->provenance[PROVENANCE_FINGERPRINT] >= 0)
+        return error_usage(error,
+                           "%s is an export whose columns are no longer in order; name them with "
+                           "--response and --parameters",
+                           table->path);
     if (!table_is_optuna(table) && !table_is_google_benchmark(table))
         return guess_response(roles, error);
     for (int column = 0; table->names[column]; column++)

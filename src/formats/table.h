@@ -13,6 +13,7 @@ typedef struct {
     char **units;     /* per column, or NULL where the file gives none */
     Points *cells;    /* NaN where empty. A label such as "007" is a text: see table_number() */
     GArray *lines;    /* guint: where each row is in the file */
+    size_t commented; /* whole rows that were passed over because they start with "# " */
     char mark;        /* the decimal mark, or 0 if nothing shows it */
     bool arranged;    /* as by export: the parameters, "status", the responses, the rest */
     bool undirected;  /* from a tuner that may have maximised its response, and does not say */

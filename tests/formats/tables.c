@@ -207,6 +207,7 @@ TEST(doubtful_files_are_refused_with_the_cause)
         {"x,time,energy\n1,4,9\n2,3,8\n3,5,7\n", "whether to optimise 'energy' or 'time'"},
         {"time,x\n0.5,1\n0.7,2\n0.2,4\n", "whether to optimise 'x' or 'time'"},
         {"x,t,time_unit\n1,2,jiffies\n2,3,us\n", "t:3: the unit of 't' is us here"},
+        {"fingerprint,y,status,x\nx0123456789ab,2,ok,1\n", "no longer in order"},
         {"x,score\n1,2\n", "a larger or a smaller 'score'"},
         {"x,t,status\n1,2,0\n2,1,1\n", "which number in the column 'status' is a success"},
         {"x,t,state\n1,2,COMPLETE\n2,1,ODD\n", "t:3: the column 'state' says how a run ended"},
