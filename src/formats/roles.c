@@ -335,7 +335,8 @@ bool roles_choose(Roles *roles, const Columns *columns, GError **error)
         remark_on_bookkeeping(roles);
     }
     if (roles->parameters->len == roles->n_problem)
-        return error_fail(error, "%s has no parameters to choose left of the response '%s'; separate "
+        return error_fail(error,
+                          "%s has no parameters to choose left of the response '%s'; separate "
                           "columns with commas, semicolons or tabs, or name them with --parameters",
                           table->path, table->names[column_at(roles->metrics, 0)]);
     if (!aimed && (!assign_limited(roles, roles->limits, error) ||

@@ -52,3 +52,9 @@ load helpers
     sed -i 2s/yes/no/ table.csv
     [ "$(gpudse tune study.db | column x)" = 2 ]
 }
+
+@test "tuning ends where only some points have further rows" {
+    { echo x,time; seq 20 | awk '{ print $1 "," 10 + $1 / 9 } $1 > 10 { print $1 "," 11 + $1 / 7 }'; } >table.csv
+    [ "$(timeout 300 gpudse tune study.db table.csv | column x)" = 1 ]
+    [ -z "$(gpudse export study.db | sort | uniq -d)" ]
+}
