@@ -51,8 +51,8 @@ static void set_figures(ParameterTable *table, const Observations *observations,
     }
 }
 
-/* Put each problem's rows in the order of their figures and penalties, unless those are mere
- * guesses, and keep the first TOP. */
+/* Put each problem's rows in the order of their figures and penalties, and keep the first TOP. The
+ * order stays where the figures are mere guesses, or the default leads. */
 static void review(ParameterTable *table, const Ranker *ranker, size_t top)
 {
     g_autoptr(Points) old = table->points;
