@@ -21,10 +21,10 @@ enum {
 enum { SHARPNESS, NOISE, BLOCKS };
 enum { HEIGHT, EXPONENT, SHIFTS };
 
-/* Prior standard deviations of a condition's shifts. */
 static const struct {
     double own, shared;
-} shift_spreads[] = {[PART_OPTION] = OPTION_SHIFTS, [PART_PROBLEM] = PROBLEM_SHIFTS};
+} shift_spreads[] = {[PART_OPTION] = {OPTION_SPREAD, OPTION_SHARED_SPREAD},
+                     [PART_PROBLEM] = {PROBLEM_SPREAD, PROBLEM_SHARED_SPREAD}};
 
 typedef struct {
     size_t input;

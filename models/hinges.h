@@ -1,5 +1,5 @@
-/* Finding the products and quotients of parameters at which a response bends or steps. These are
- * often physical quantities, such as the registers that a thread needs. */
+/* Forward selection of hinges and steps, as in MARS, in products and quotients of parameters. These
+ * are often physical quantities, such as the registers that a thread needs. */
 #pragma once
 
 #include "models/gp.h"

@@ -1,9 +1,9 @@
 /* The models' priors and other tuned constants, each with how it was found. The search has its own,
  * in src/optimise/search/. Limits on time and memory stay beside the code that they limit.
  *
- * "On the kernels" means by hand, watching the error of bench/accuracy on the seven exhaustively
- * measured kernels that docs/figures.md credits. "On the shapes" means the same for the loss of a
- * table on its three recordings of matrix products. No recording was held out for either. */
+ * "On the kernels" means chosen by hand while looking at the seven exhaustively measured kernels
+ * that docs/figures.md credits; bench/accuracy judges a change. "On the shapes" means the same for
+ * its three recordings of matrix products. No recording was held out for either. */
 #pragma once
 
 /* ---- Length scales of the encoding's inputs, which span 0..1: medians of log-normal priors. The
@@ -22,10 +22,12 @@
 
 #define MEMBER_PRIOR                                                                               \
     ((GpPrior){.length_spread = 1.6, .noise = 0.05, .noise_spread = 1, .warp = 0.4})
-#define INPUT_STRETCH 1.5 /* of the lengths above, */
-#define MANY_INPUTS                                                                                \
-    25.0                /* and by the root of the inputs' number over this, since distances add    \
-                         */
+
+/* Distances add up, so the lengths above grow: by this factor, and by the root of the number of
+ * inputs over the next, if they are more. */
+#define INPUT_STRETCH 1.5
+#define MANY_INPUTS 25.0
+
 #define TERM_LENGTH 5.0 /* long, so that a discovered feature must earn its place */
 #define HINGE_LENGTH 10.0
 
@@ -37,7 +39,7 @@
 #define CLEAR_SURPLUS 5.0 /* beyond its penalty, for a hinge to be reported */
 
 /* Standard deviations of the logarithms of every process's signal variance, of the variance of each
- * main effect, and of each squared slope of the warp: wide, and never tuned. */
+ * main effect, and of each squared slope of the warp: wide, round values. */
 #define SIGNAL_SPREAD 2.0
 #define TREND_SPREAD 2.0
 #define SLOPE_SPREAD 2.0
@@ -52,8 +54,7 @@
 #define OPTIMISM 1.15
 #define CALIBRATION_ROWS 20.0
 
-/* An interval allows for this share of the change beyond the measured sizes to be wrong: a guess.
- */
+/* An interval allows for this share of the change beyond the measured sizes to be wrong. */
 #define EXTRAPOLATION_ERROR 0.5
 
 /* An interval grows by up to this factor as the prediction goes from the best tenth of the runs to
@@ -70,8 +71,8 @@
  * metrics down to this share: a guess. */
 #define WHOLE_GAIN 0.85
 
-/* ---- The bottleneck model, on the scale of the logarithm. Round values, by hand on the
- * recorded GPGPU-Sim runs. ---- */
+/* ---- The bottleneck model, on the scale of the logarithm. Round values, checked on
+ * the recorded GPGPU-Sim runs. ---- */
 
 #define USUAL_HEIGHT (-0.3) /* of a term, beside the mean response */
 #define HEIGHT_SPREAD 1.0
@@ -80,14 +81,10 @@
 #define SHARPNESS_SPREAD 0.7
 #define USUAL_NOISE 0.2
 #define NOISE_SPREAD 2.0
-#define OPTION_SHIFTS                                                                              \
-    {                                                                                              \
-        0.1, 0.3                                                                                   \
-    } /* standard deviations: of one term, and of all together */
-#define PROBLEM_SHIFTS                                                                             \
-    {                                                                                              \
-        0.5, 2                                                                                     \
-    }
+#define OPTION_SPREAD 0.1        /* of the shift that an option gives one term, */
+#define OPTION_SHARED_SPREAD 0.3 /* and all together */
+#define PROBLEM_SPREAD 0.5
+#define PROBLEM_SHARED_SPREAD 2.0
 #define LEAST_NOISE 0.02  /* keeps a few rows from being fitted exactly */
 #define ERROR_FREEDOM 4.0 /* of the errors' t distribution */
 
@@ -96,8 +93,8 @@
 #define BASE_NEARNESS 1.2
 #define BASE_GAIN 0.9
 
-/* ---- The feasibility model: prior standard deviations in log odds, and length scales. By hand, on
- * those of the kernels that have failures. ---- */
+/* ---- The feasibility model: prior standard deviations in log odds, and length scales. On those of
+ * the kernels that have failures. ---- */
 
 #define ODDS_LEVEL 3.0
 #define ODDS_MAIN_EFFECT 30.0 /* of an input of length 1 */
@@ -136,12 +133,10 @@ enum {
 
 /* ---- Ranking. On the shapes, unless it says otherwise. ---- */
 
-/* A guess, like the next two, and checked on the shapes with made-up failures. */
-#define FAILURE_PENALTY 3.0 /* in cost: for a time, failing is as bad as e^3 times as long */
-#define TRIAL_PENALTY 0.3   /* the same for a run that breaks a limit, and so finds it */
-#define NEGLIGIBLE_RISK                                                                            \
-    0.02 /* is taken for none, lest its ripples reorder points that are safe                       \
-          */
+/* Round values, checked with made-up failures and limits. */
+#define FAILURE_PENALTY 3.0  /* in cost: for a time, failing is as bad as e^3 times as long */
+#define TRIAL_PENALTY 0.3    /* the same for a run that breaks a limit, and so finds it */
+#define NEGLIGIBLE_RISK 0.02 /* counts as none, lest its ripples reorder safe points */
 
 /* A shortlist keeps the networks' order where the interval is wider than this in cost: a guess. */
 #define WIDEST_REVIEWED 2.0

@@ -1,5 +1,5 @@
-/* Sampling for a surrogate of the whole space: a D-optimal start, then batches of the points that
- * most reduce the automatic model's uncertainty about a random pool of others. */
+/* Active learning for a surrogate of the whole space: a D-optimal start, then batches of the points
+ * that most reduce the automatic model's uncertainty about a random pool of others. */
 #include "optimise/strategy.h"
 
 #include "design/design.h"
@@ -115,7 +115,7 @@ static Points *propose(void *state G_GNUC_UNUSED, const SearchContext *context,
         successes += context->runs->status[i] == RUN_OK;
     g_autoptr(gsl_rng) rng = random_new(context->seed, taken);
 
-    /* The start has room for a line and a bend in each parameter. */
+    /* The start has room for a line and a curve in each parameter. */
     size_t start = 2 * space->n_parameters + 4, room = context->budget - taken;
     size_t count = taken < start ? start - taken : (size_t)(GROWTH * taken);
     count = MAX(count, context->width);

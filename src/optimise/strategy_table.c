@@ -1,7 +1,7 @@
-/* Tuning over many problems: each round fits the table's model and spends its runs where they are
- * expected to gain the most over what the table would choose now. */
-#include "dataset/narrow.h"
+/* Batch Bayesian optimisation over many problems: each round fits the networks and spends its runs
+ * where they are expected to gain the most over what the table would choose now. */
 #include "models/priors.h"
+#include "optimise/search/transfer.h"
 #include "optimise/table/contenders.h"
 
 #include <gsl/gsl_randist.h>
@@ -40,28 +40,6 @@ static void close_state(void *data)
     runs_free(state->prior_runs);
     strategy_each.close(state->each);
     g_free(state);
-}
-
-/* The prior runs as runs of this space. Parameters match by name, and one that they lack has its
- * default. An objective that points the other way is turned round. */
-static Runs *translate_prior(const SearchContext *context)
-{
-    const Space *space = context->space, *theirs = context->prior_space;
-    const Runs *prior = context->prior_runs;
-    Runs *runs = narrow_runs_new(space);
-    ResponseTransform from = transform_of_objective(theirs, prior);
-    ResponseTransform to = transform_of_objective(space, runs); /* a logarithm, while it has none */
-    g_autofree Value *point = g_new(Value, space->n_parameters);
-    for (size_t i = 0; i < prior->count; i++) {
-        for (size_t p = 0; p < space->n_parameters; p++) {
-            size_t column = space_find(theirs, space->names[p]);
-            point[p] = column < theirs->n_parameters ? points_row(prior->points, i)[column]
-                                                     : space->parameters[p].default_level;
-        }
-        double cost = transform_cost(&from, prior->objective[i]);
-        narrow_runs_add(runs, point, prior->status[i], transform_value(&to, cost));
-    }
-    return runs;
 }
 
 /* COUNT of PROBLEMS in random order, or all if they are fewer. NULL stands for the space's. The
@@ -182,7 +160,9 @@ static Points *propose(void *data, const SearchContext *context, GError **error)
         return points_new(space->n_parameters);
     if (!state->prepared) {
         state->problems = space_problems(space, MOST_LISTED);
-        state->prior_runs = context->prior_runs ? translate_prior(context) : NULL;
+        state->prior_runs = context->prior_runs
+                                ? transfer_runs(context->prior_space, context->prior_runs, space)
+                                : NULL;
         for (size_t i = 0; state->prior_runs && i < state->prior_runs->count; i++)
             state->prior_points += state->prior_runs->status[i] == RUN_OK;
         state->prepared = true;

@@ -1,5 +1,6 @@
 /* A surrogate: a fitted model of a metric, or of an expression over metrics, at points of a space.
- * Every call takes a batch of points, is thread-safe, and answers in the response's own units. */
+ * Calls take a batch of points, and are thread-safe. Predictions are in the response's own units.
+ */
 #pragma once
 
 #include "dataset/transform.h"
@@ -13,7 +14,8 @@ typedef struct {
     char *model; /* one of surrogate_models() */
     char *formula;
     char *response;       /* a metric or an expression */
-    const double *values; /* NULL, or each run's response, with NaN for a run to leave out */
+    const double *values; /* NULL, or each run's response, with NaN for a run to leave out; not for
+                             regressions */
     uint64_t seed;
     bool quick;    /* half the work for a slightly worse fit, as suits a model that only steers */
     GBytes *state; /* from surrogate_save(); what was not fitted to the same runs is ignored */
