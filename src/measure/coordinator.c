@@ -138,7 +138,8 @@ static bool settle_revision(Coordinator *coordinator, GError **error)
         coordinator->options->submit && !info->deterministic ? fingerprint_device(before) : NULL;
     g_autofree char *fingerprint =
         device ? fingerprint_on_device(info->fingerprint, device) : g_strdup(info->fingerprint);
-    if (!study_begin(study, error) || !file_states_set_revision(study, fingerprint, found, error) ||
+    if (!study_begin(study, error) || !reread_forget_patterns(study, fingerprint, error) ||
+        !file_states_set_revision(study, fingerprint, found, error) ||
         !reread_metrics(study, before, error))
         return false;
     pool_set_files(coordinator->pool, study_fingerprint(study));

@@ -265,8 +265,9 @@ bool child_awaits_input(Child *child)
 {
     if (!child_has_read(child))
         return false;
-    if (child->reader)
+    if (child->reader && getsid(child->reader) == child->pid)
         return is_reading(child, child->reader);
+    child->reader = 0;
     g_autoptr(GArray) members = members_of(child->pid);
     for (size_t i = 0; i < members->len && !child->reader; i++) {
         pid_t pid = g_array_index(members, pid_t, i);

@@ -3,5 +3,10 @@
 
 #include "study/study.h"
 
-/* Fill in the metrics that the current revision has gained since it had the fingerprint BEFORE. */
+/* Let a metric that no run has ever found take its new pattern from FINGERPRINT without that
+ * starting a revision. */
+bool reread_forget_patterns(Study *study, const char *fingerprint, GError **error);
+
+/* Fill in the metrics that the current revision has gained since it had the fingerprint BEFORE, and
+ * those that the objective needs. */
 bool reread_metrics(Study *study, const char *before, GError **error);

@@ -3,7 +3,7 @@
 enum { USUAL_ARRAY_LIMIT = 1001, LARGEST_ARRAY = 100000 };
 
 struct SlurmQueue {
-    GHashTable *states; /* by "SCRIPT TASK", and "" by "SCRIPT" */
+    GHashTable *states; /* by "SCRIPT TASK", and those of other tasks by "SCRIPT" */
 };
 
 /* *SAID gets the output of the shell command LINE, both kinds. */
@@ -19,21 +19,27 @@ static bool run(const char *line, char **said)
     return !error && status == 0;
 }
 
-size_t slurm_array_limit(void)
+const SlurmSite *slurm_site(void)
 {
+    static SlurmSite site;
+    if (site.cluster)
+        return &site;
     g_autofree char *config = NULL;
-    if (!run("scontrol show config", &config))
-        return USUAL_ARRAY_LIMIT;
-    g_autoptr(GRegex) setting =
-        g_regex_new("(?:MaxArraySize|max_array_tasks) *= *(\\d+)", G_REGEX_RAW, 0, NULL);
+    bool known = run("scontrol show config", &config);
+    site = (SlurmSite){"", known ? LARGEST_ARRAY : USUAL_ARRAY_LIMIT};
+    g_autoptr(GRegex) setting = g_regex_new(
+        "(ClusterName|MaxArraySize|max_array_tasks) *= *([^\\s,]+)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    size_t limit = LARGEST_ARRAY;
     for (g_regex_match(setting, config, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        g_autofree char *digits = g_match_info_fetch(match, 1);
-        limit = MIN(limit, g_ascii_strtoull(digits, NULL, 10));
+        g_autofree char *name = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
+        size_t limit = g_ascii_strtoull(value, NULL, 10);
+        if (g_str_equal(name, "ClusterName"))
+            site.cluster = g_intern_string(value);
+        else
+            site.array_limit = CLAMP(limit, 1, site.array_limit);
     }
-    return MAX(limit, 1);
+    return &site;
 }
 
 bool slurm_submit(const char *sbatch, const char *script, size_t count, int at_once, char **said)
@@ -70,10 +76,14 @@ SlurmQueue *slurm_queue(uid_t user, GError **error)
         g_auto(GStrv) fields = g_strsplit(g_strstrip(*row), " ", 3);
         if (g_strv_length(fields) < 3)
             continue;
-        char *script = g_path_get_basename(fields[2]);
+        g_autofree char *script = g_path_get_basename(fields[2]);
         g_hash_table_insert(queue->states, g_strconcat(script, " ", fields[0], NULL),
                             (char *)g_intern_string(fields[1]));
-        g_hash_table_insert(queue->states, script, "");
+        /* Tasks that are listed as a range stand for any that is not listed. */
+        bool is_range = fields[0][strspn(fields[0], G_CSET_DIGITS)] != '\0';
+        if (is_range || !slurm_lists(queue, script))
+            g_hash_table_insert(queue->states, g_strdup(script),
+                                is_range ? (char *)g_intern_string(fields[1]) : NULL);
     }
     return queue;
 }
@@ -94,7 +104,8 @@ bool slurm_lists(const SlurmQueue *queue, const char *script)
 const char *slurm_state(const SlurmQueue *queue, const char *script, size_t task)
 {
     g_autofree char *key = g_strdup_printf("%s %zu", script, task);
-    return g_hash_table_lookup(queue->states, key);
+    const char *state = g_hash_table_lookup(queue->states, key);
+    return state ? state : g_hash_table_lookup(queue->states, script);
 }
 
 bool slurm_state_is_final(const char *state)

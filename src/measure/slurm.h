@@ -5,8 +5,13 @@
 
 #include <sys/types.h>
 
-/* The most tasks that the site allows in one array. */
-size_t slurm_array_limit(void);
+typedef struct {
+    const char *cluster; /* its name, or "" */
+    size_t array_limit;  /* the most tasks in one array */
+} SlurmSite;
+
+/* Slurm is asked once. */
+const SlurmSite *slurm_site(void);
 
 /* Run the shell command SBATCH on SCRIPT for the tasks from 0 to COUNT - 1, AT_ONCE at a time
  * unless that is 0. *SAID gets its output, on failure too. */

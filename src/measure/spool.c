@@ -39,6 +39,7 @@ static GString *job_text(const JobArray *array)
     wire_begin(text, MESSAGE_OPEN);
     wire_space(text, space);
     wire_options(text, &(BackendOptions){.counters = array->counters, .seed = array->seed});
+    wire_text(text, array->cluster);
     wire_number(text, array->revision);
     wire_text(text, array->fingerprint);
     wire_number(text, array->proven != NULL);
@@ -110,6 +111,7 @@ JobArray *array_load(const char *folder, GError **error)
     message_options(job, &options);
     array->counters = g_strdup(options.counters);
     array->seed = options.seed;
+    array->cluster = g_strdup(message_text(job));
     array->revision = (int)message_number(job);
     array->fingerprint = g_strdup(message_text(job));
     size_t width = array->space->n_parameters;
@@ -130,6 +132,7 @@ void array_free(JobArray *array)
     g_free(array->script);
     space_free(array->space);
     g_free(array->counters);
+    g_free(array->cluster);
     g_free(array->fingerprint);
     g_free(array->proven);
     points_free(array->points);

@@ -20,6 +20,7 @@ typedef struct {
     Space *space;
     char *counters; /* as in BackendOptions */
     uint64_t seed;
+    char *cluster;
     int revision;
     char *fingerprint; /* as the submitting host found it, with the revision's device and files */
     Value *proven;     /* a point known to work, or NULL */

@@ -17,15 +17,15 @@ static char *unlisted_path(const JobArray *array)
 static bool is_unlisted(const JobArray *array)
 {
     g_autofree char *path = unlisted_path(array);
-    return access(path, F_OK) == 0;
+    const char *here = slurm_site()->cluster;
+    return access(path, F_OK) == 0 ||
+           (*here && *array->cluster && !g_str_equal(here, array->cluster));
 }
 
 static uid_t owner_of(const JobArray *array)
 {
     struct stat about;
-    return stat(array->folder, &about) == 0 && geteuid() != about.st_uid && about.st_uid != 0
-               ? about.st_uid
-               : geteuid();
+    return stat(array->folder, &about) == 0 ? about.st_uid : geteuid();
 }
 
 static char *last_words(const JobArray *array, size_t task)
@@ -66,13 +66,14 @@ bool submit_catch_up(Study *study, GError **error)
     g_autoptr(GPtrArray) arrays = spool_arrays(study_path(study));
     g_autoptr(SlurmQueue) queue = NULL;
     g_autoptr(GError) cause = NULL;
+    uid_t asked = 0;
     for (size_t i = 0; i < arrays->len && !cause; i++) {
         const JobArray *array = arrays->pdata[i];
         if (is_unlisted(array))
             continue;
-        if (!queue || owner_of(array) != owner_of(arrays->pdata[i - 1])) {
+        if (!queue || owner_of(array) != asked) {
             slurm_queue_free(queue);
-            queue = slurm_queue(owner_of(array), &cause);
+            queue = slurm_queue(asked = owner_of(array), &cause);
         }
         if (queue && !give_up_lost(array, queue, error))
             return false;
@@ -122,7 +123,7 @@ static bool hand_over(const JobArray *array, const MeasureOptions *options, bool
     *taken = slurm_submit(options->submit, script, array->points->count, options->workers, said);
     if (!g_file_test(script, G_FILE_TEST_EXISTS)) /* another command has collected all of it */
         return *taken = true;
-    g_autoptr(SlurmQueue) queue = slurm_queue(geteuid(), NULL);
+    g_autoptr(SlurmQueue) queue = slurm_queue(owner_of(array), NULL);
     bool listed = queue && slurm_lists(queue, array->script);
     *taken = *taken || listed || has_started(array);
     if (!*taken)
@@ -137,11 +138,12 @@ bool submit_points(Study *study, const MeasureOptions *options, const WorkerPool
     JobArray plan = {.space = (Space *)study_space(study),
                      .counters = options->counters,
                      .seed = options->seed,
+                     .cluster = (char *)slurm_site()->cluster,
                      .revision = study_revision(study),
                      .proven = (Value *)pool_proven(pool)};
     g_autofree char *fingerprint = plan.fingerprint = g_strdup(study_fingerprint(study));
     *accepted = 0;
-    for (size_t limit = slurm_array_limit(); *accepted < points->count;) {
+    for (size_t limit = slurm_site()->array_limit; *accepted < points->count;) {
         size_t count = MIN(limit, points->count - *accepted);
         plan.points = &(Points){points->width, count, points_row(points, *accepted), count, NULL};
         g_autoptr(JobArray) array = array_create(study_path(study), &plan, error);

@@ -15,7 +15,12 @@ last=${1#--array=0-}; last=${last%\%*}
 for task in $(seq 0 "$last"); do echo "$task PENDING $2"; done >>"$HERE/queue"
 END
     printf '#!/bin/sh\ncat "$HERE/queue"\n' >bin/squeue
-    printf '#!/bin/sh\necho "MaxArraySize = 9"; echo "SchedulerParameters = a,max_array_tasks=5"\n' >bin/scontrol
+    cat >bin/scontrol <<'END'
+#!/bin/sh
+echo "ClusterName = ${CLUSTER:-test}"
+echo "MaxArraySize = 9"
+echo "SchedulerParameters = a,max_array_tasks=5"
+END
     chmod +x bin/*
     PATH=$PWD/bin:$PATH
 }
@@ -72,6 +77,10 @@ run_tasks() {
     echo 'exit 1' >bin/squeue
     run -0 gpudse measure study.db --submit=sbatch
     contains "$output" "taken to be running"
+    [ "$(lines queue)" -eq 2 ]
+    echo 'exit 0' >bin/squeue
+    CLUSTER=other run -0 gpudse measure study.db --submit=sbatch
+    contains "$output" "squeue does not list"
     [ "$(lines queue)" -eq 2 ]
 }
 

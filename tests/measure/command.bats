@@ -217,6 +217,9 @@ END
     time="time: {file: stats, pattern: 'c=(.)'}"
     study 1..3 'deterministic: true' "metrics: {$time}" <<<"$script"
     gpudse measure study.db
+    space 1..3 'deterministic: true' "metrics: {$time, hits: 'a slip'}" <<<"$script"
+    run -0 gpudse measure study.db space.yaml
+    contains "$output" "in the kept output of 0 of 3 runs"
     space 1..3 'deterministic: true' \
         "metrics: {$time, hits: 'hits=(.*)', misses: {file: stats, pattern: 'm=(.)'}}" <<<"$script"
     echo 'objective: {maximize: hits}' >>space.yaml

@@ -75,7 +75,8 @@ END
 
 @test "a program that does not flush its answers, or ends after one, still works" {
     served 1..2 </dev/null
-    for filter in "sed 's/\"x\"/\"time\"/'" "sed 's/\"x\"/\"time\"/; q'"; do
+    for filter in "sed 's/\"x\"/\"time\"/'" "sed 's/\"x\"/\"time\"/; q'" \
+        "while :; do sed 's/\"x\"/\"time\"/; q'; sleep 0.01; done"; do
         echo "$filter" >server.sh
         gpudse measure study.db
         [ "$(results time)" = "1:1 2:2" ]

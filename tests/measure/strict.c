@@ -36,8 +36,11 @@ static const struct {
     {3, FAIL "; echo status $?"},
     {1, "! echo FAIL | grep -q FAIL\necho checked"},
     {1, "[ 1 = 2 ]; echo checked"},
+    {1, "echo false >setup; . ./setup; echo checked"},
+    {1, "f() { . /dev/null; false; echo checked; }; f"},
     {1, "grep PASS /dev/null | cat"},
 
+    {0, "echo 'false; A=1' >setup; . ./setup; [ $A = 1 ]"},
     {0, "yes | head -n 1"},
     {0, "[ $(echo 1 | cat) = 1 ] && (echo | cat)"},
     {0, "yes | cat | head -n 1 && echo reached"},

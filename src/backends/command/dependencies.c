@@ -130,7 +130,7 @@ void inputs_admit_closure(Dependencies *self, GPtrArray *code)
             inputs_admit(self, inputs_file(self, code->pdata[named++]), BY_NAME, code);
         } else if (self->has_build_tool && self->swept < files->len) {
             const char *path = files->pdata[self->swept++];
-            if (code_kind(path) == CODE_COMPILED && !strstr(path, "/CMakeFiles/"))
+            if (code_kind(path) == CODE_COMPILED && !places_is_built(&self->places, path))
                 inputs_admit(self, inputs_file(self, path), BY_SWEEP, code);
         } else {
             return;

@@ -190,6 +190,19 @@ void places_follow(Places *places, const char *word, Mention kind, const char *f
     add_namesakes(places, name, folder, code);
 }
 
+bool places_is_built(const Places *places, const char *path)
+{
+    const char *const marks[] = {"/CMakeCache.txt", "/meson-info", "/CACHEDIR.TAG"};
+    g_autofree char *folder = g_path_get_dirname(path);
+    for (; *folder && !path_is_within(places->folder, folder); *strrchr(folder, '/') = '\0')
+        for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+            g_autofree char *mark = g_strconcat(folder, marks[i], NULL);
+            if (access(mark, F_OK) == 0)
+                return true;
+        }
+    return strstr(path, "/CMakeFiles/") != NULL;
+}
+
 char *places_name(const Places *places, const char *path)
 {
     bool moves = path_is_within(path, places->folder);

@@ -29,6 +29,9 @@ void places_add_parent(Places *places, const char *folder);
 void places_follow(Places *places, const char *word, Mention kind, const char *from,
                    GPtrArray *code);
 
+/* Whether PATH lies in a folder that a build tool fills, such as CMake's. */
+bool places_is_built(const Places *places, const char *path);
+
 /* PATH relative to the space's folder if it would move with that. Free with g_free(). */
 char *places_name(const Places *places, const char *path);
 

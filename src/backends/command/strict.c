@@ -18,6 +18,11 @@ enum { LONGEST_SHOWN = 60, PYTHON_CANNOT_FLUSH = 120 };
     "wait() { [ $# != 0 ] || { set -- ${gpudse_jobs-}; gpudse_jobs=; }; for gpudse_job; do "       \
     "command wait $gpudse_job || { set -- $?; case $1 in %s) ;; *) return $1;; esac; }; done; }; "
 
+/* Scripts that set up an environment are not written for "set -e". */
+#define BEFORE_SOURCING "{ gpudse_flags=$-; set +e; "
+#define AFTER_SOURCING                                                                             \
+    "; gpudse_status=$?; case $gpudse_flags in *e*) set -e;; esac; (exit $gpudse_status); }"
+
 typedef struct {
     size_t at;
     int order; /* among those at one place: what closes, inner first; then what opens */
@@ -42,6 +47,9 @@ static void instrument(GArray *insertions, const Site *site, int number)
         insert(insertions, site->end, number, g_strdup(" && :"));
     } else if (site->kind == SITE_BACKGROUND) {
         insert(insertions, site->end, number, g_strdup(" gpudse_jobs=\"${gpudse_jobs-} $!\"; "));
+    } else if (site->kind == SITE_SOURCED) {
+        insert(insertions, site->start, opening, g_strdup(BEFORE_SOURCING));
+        insert(insertions, site->end, number, g_strdup(AFTER_SOURCING));
     } else if (site->counting == COUNTS_NEVER) {
         return;
     } else if (site->kind == SITE_COMMAND) {

@@ -260,6 +260,8 @@ static bool parse_command(Parser *parser)
     } else if (!defines) {
         parse_words(parser);
         parser->asked = false;
+        if (calls(parser, start, ". source"))
+            add_site(parser, SITE_SOURCED, start, parser->end, COUNTS_NEVER);
         return !calls(parser, start, parser->functions->str);
     }
     g_string_append_printf(parser->functions, " %.*s", (int)length, parser->code + start);
@@ -369,7 +371,7 @@ static void parse_list(Parser *parser)
 GArray *syntax_find_sites(const char *script)
 {
     g_autofree char *code = quoting_mask(script);
-    g_autoptr(GString) functions = g_string_new("eval . source");
+    g_autoptr(GString) functions = g_string_new("eval");
     Parser parser = {script, code, .sites = g_array_new(false, false, sizeof(Site)),
                      .functions = functions};
     parse_list(&parser);

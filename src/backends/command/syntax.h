@@ -11,6 +11,7 @@ typedef enum {
     SITE_STAGE,        /* any other part of a pipeline */
     SITE_SUBSTITUTION, /* the inside of $( ) */
     SITE_INSPECTED,    /* a command whose status the next one reads */
+    SITE_SOURCED,      /* ". file" */
     SITE_BACKGROUND    /* a command with its & */
 } SiteKind;
 

@@ -69,7 +69,7 @@ static void judge_writes(Dependencies *self)
 {
     for (size_t i = 0; i < self->written->len; i++) {
         TrackedFile *file = self->written->pdata[i];
-        bool is_code = code_kind(file->path);
+        bool is_code = code_kind(file->path) && !places_is_built(&self->places, file->path);
         bool is_output = file->role == ROLE_UNKNOWN ||
                          (!self->runs && !(is_code && file->read_first)) ||
                          (self->has_build_tool && !is_code);
