@@ -3,9 +3,9 @@
 kernel-tuner, pyopencl and pyyaml.
 
 Each tuner gets the same seconds, from the start of its process and with an empty compile cache.
-At any moment it recommends the point with the best time that it has measured. Afterwards every
-point that was ever recommended is timed afresh, and the best of them is the best known. A tuner
-finishes when it first recommends a point that is within 5% of that.
+At any moment it recommends the point with the best median of the times that it has measured.
+Afterwards every point that was ever recommended is timed afresh, and the best of them is the best
+known. A tuner finishes when it first recommends a point that is within 5% of that.
 """
 
 import argparse
@@ -93,7 +93,14 @@ def run_cold(tuner: str, kernel: Kernel, seed: int, options: argparse.Namespace)
 
 
 def recommendations(runs: list[Run]) -> list[Run]:
-    return [run for i, run in enumerate(runs) if all(run.ms < other.ms for other in runs[:i])]
+    """The leader after each run."""
+    times: dict[Point, list[float]] = {}
+    leaders = []
+    for run in runs:
+        times.setdefault(run.point, []).append(run.ms)
+        ms, point = min((statistics.median(each), point) for point, each in times.items())
+        leaders.append(Run(run.seconds, point, ms))
+    return leaders
 
 
 def time_afresh(kernel: Kernel, points: set[Point]) -> dict[Point, float]:

@@ -107,3 +107,11 @@ tried() {
     counted=$(results launches | tr ' ' '+' | sed 's/^+//')
     holds "$(grep -c launch calls) > $counted + 5" # more than the checks and the references
 }
+
+@test "a point that is run again is not built again" {
+    use_layer
+    modes_space right 'verify: false'
+    gpudse tune study.db space.yaml --jobs=1
+    contains "$(results status)" 'ok ok ok'
+    same "$(grep -c built calls)" 2 # by the precompiler and the worker
+}

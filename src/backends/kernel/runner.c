@@ -5,12 +5,17 @@
 /* A kernel with a race may well be right the second time. */
 enum { CHECKS_TO_CLEAR = 5 };
 
+/* Leaders are run again and again, so the last programs are kept. */
+enum { PROGRAMS_KEPT = 64 };
+
 typedef struct {
     KernelSection *section;
     Device *device;
     KernelData *data;
     References *references; /* or NULL */
     bool handled;           /* some kernel has had the chance to spoil the data */
+    GMutex lock;            /* of the next */
+    GQueue kept;            /* Programs that are not in use, the latest first */
 } Runner;
 
 void *runner_open(const KernelLanguage *language, DeviceOpener *open, const Space *space,
@@ -24,6 +29,7 @@ void *runner_open(const KernelLanguage *language, DeviceOpener *open, const Spac
     Runner *runner = g_new0(Runner, 1);
     runner->section = g_steal_pointer(&section);
     runner->device = device;
+    g_mutex_init(&runner->lock);
     runner->data = kernel_data_new(device);
     runner->references = references_new(device, runner->data, options->setbacks);
     return runner;
@@ -32,6 +38,8 @@ void *runner_open(const KernelLanguage *language, DeviceOpener *open, const Spac
 void runner_close(void *state)
 {
     Runner *runner = state;
+    g_queue_clear_full(&runner->kept, (GDestroyNotify)runner->device->calls->discard);
+    g_mutex_clear(&runner->lock);
     references_free(runner->references);
     kernel_data_free(runner->data);
     runner->device->calls->close(runner->device);
@@ -39,13 +47,29 @@ void runner_close(void *state)
     g_free(runner);
 }
 
+static Program *take_kept(Runner *runner, const Value *point)
+{
+    g_autoptr(GMutexLocker) G_GNUC_UNUSED locker = g_mutex_locker_new(&runner->lock);
+    size_t bytes = runner->section->space->n_parameters * sizeof *point;
+    for (GList *item = runner->kept.head; item; item = item->next) {
+        Program *program = item->data;
+        if (memcmp(program->point, point, bytes) == 0) {
+            g_queue_delete_link(&runner->kept, item);
+            return program;
+        }
+    }
+    return NULL;
+}
+
 void *runner_build(void *state, const Value *point, Outcome *outcome)
 {
-    const Runner *runner = state;
+    Runner *runner = state;
     g_autoptr(GError) error = NULL;
     if (runner->references)
         references_start(runner->references, point);
-    Program *program = runner->device->calls->compile(runner->device, point, outcome->log, &error);
+    Program *program = take_kept(runner, point);
+    if (!program)
+        program = runner->device->calls->compile(runner->device, point, outcome->log, &error);
     if (program && runner->references)
         references_finish(runner->references, point, outcome->log, &error);
     if (error)
@@ -58,8 +82,11 @@ void *runner_build(void *state, const Value *point, Outcome *outcome)
 
 void runner_release(void *state, void *built)
 {
-    const Runner *runner = state;
-    runner->device->calls->discard(built);
+    Runner *runner = state;
+    g_autoptr(GMutexLocker) G_GNUC_UNUSED locker = g_mutex_locker_new(&runner->lock);
+    g_queue_push_head(&runner->kept, built);
+    if (runner->kept.length > PROGRAMS_KEPT)
+        runner->device->calls->discard(g_queue_pop_tail(&runner->kept));
 }
 
 static void drop_data(Runner *runner)
