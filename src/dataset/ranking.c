@@ -98,6 +98,8 @@ static Standing summarise(const Series *series, const Groups *groups, size_t gro
     size_t kept = repeats_undisturbed(room.numbers, count, series->tolerance, &standing.agreed);
     standing.counted = kept;
     standing.disturbed = count - kept;
+    standing.least_disturbance =
+        kept < count ? room.numbers[kept] - room.numbers[kept / 2] : INFINITY;
     standing.median = series->value[room.runs[kept / 2]];
     if (kept % 2 == 0)
         standing.median = standing.median / 2 + series->value[room.runs[kept / 2 - 1]] / 2;
@@ -224,6 +226,7 @@ Ranking *ranking_new(const Space *space, const Runs *runs)
                          .noise = series->noise.deviation,
                          .relative = series->noise.relative,
                          .tolerance = series->tolerance,
+                         .least_disturbance = INFINITY,
                          .scale = series->scale};
     g_autofree Tally *tallies = order_groups(ranking, runs, groups, stands, series, room);
     ranking->standings = g_new(Standing, ranking->count + 1);
@@ -244,6 +247,7 @@ Ranking *ranking_new(const Space *space, const Runs *runs)
         take_margins(runs, groups, group, room, ranking->margins + i * n_margins);
         ranking->first[tallies[i].problem + 1] = i + 1;
         ranking->disturbed += standing->disturbed;
+        ranking->least_disturbance = fmin(ranking->least_disturbance, standing->least_disturbance);
     }
     size_t freedom = series->noise.freedom;
     double t_interval = freedom ? gsl_cdf_tdist_Qinv(0.025, freedom) : NAN;

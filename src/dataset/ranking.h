@@ -6,13 +6,14 @@
 
 /* One distinct point. Values are in the objective's own units, for the machine at its fastest. */
 typedef struct {
-    const Value *point; /* a row of the runs */
-    size_t runs;        /* that succeeded */
-    size_t counted;     /* those of them that the median is of */
-    size_t disturbed;   /* those that were far slower than it */
-    bool agreed;        /* two or more agree */
-    double best;        /* of one run */
-    double drift_error; /* as in Drift */
+    const Value *point;       /* a row of the runs */
+    size_t runs;              /* that succeeded */
+    size_t counted;           /* those of them that the median is of */
+    size_t disturbed;         /* those that were far slower than it */
+    double least_disturbance; /* the smallest excess of those, as a cost; infinite if none */
+    bool agreed;              /* two or more agree */
+    double best;              /* of one run */
+    double drift_error;       /* as in Drift */
     double median;
     double lower; /* a 95% confidence interval of the median; NaN while the noise is unknown */
     double upper;
@@ -36,6 +37,7 @@ typedef struct {
     bool varies;      /* some objective differs between runs of one point */
     double tolerance; /* two runs whose costs differ by more do not agree */
     size_t disturbed; /* runs */
+    double least_disturbance;
     Drift drift;
     ResponseTransform scale;      /* of the noise and the drift */
     double *objectives, *margins; /* the standings', row after row */

@@ -8,11 +8,12 @@ enum {
     QUIET_INTERVAL = 14, /* the fewest runs between readings, */
     DRIFT_INTERVAL = 8,  /* and once the machine has drifted */
     NEIGHBOURS = 3,
-    MANY_POINTS = 512, /* of a problem with more, only those within */
-    REACH = 4,         /* this squared distance of one of the */
-    LEADERS = 8,       /* first standings are looked at */
-    MOST_RUNS = 4,     /* of a suspect whose runs never agree */
-    PROBES = 2,        /* suspects that may prove sound before the machine counts as quiet */
+    MANY_POINTS = 512,      /* of a problem with more, only those within */
+    REACH = 4,              /* this squared distance of one of the */
+    LEADERS = 8,            /* first standings are looked at */
+    MOST_RUNS = 4,          /* of a suspect whose runs never agree */
+    KNOWN_DISTURBANCES = 3, /* after which far smaller surprises are put down to the point */
+    PROBES = 2,             /* suspects that may prove sound before the machine counts as quiet */
 };
 #define NEAR_LEAD 0.15     /* a share: neighbours this close to the leader may surround a winner */
 #define GREAT_SURPRISE 0.4 /* in the logarithm: worth a run before the search has ended */
@@ -117,7 +118,9 @@ static void find_suspects(const Space *space, const Ranking *ranking, size_t pro
     if (count <= NEIGHBOURS)
         return;
     g_autofree double *numbers = level_numbers(space, standings, count);
-    double lead = ranking_cost(ranking, standings->median);
+    double lead = ranking_cost(ranking, standings->median), least = ranking->tolerance;
+    if (ranking->disturbed >= KNOWN_DISTURBANCES)
+        least = fmax(least, ranking->least_disturbance / 2);
     for (size_t i = 1; i < count; i++) {
         bool close = count <= MANY_POINTS;
         for (size_t j = 0; j < LEADERS && !close; j++)
@@ -129,7 +132,7 @@ static void find_suspects(const Space *space, const Ranking *ranking, size_t pro
         double expected = ranking_cost(ranking, standings[near].median);
         Suspect suspect = {&standings[i], ranking_cost(ranking, standings[i].median) - expected,
                            expected - lead};
-        if (suspect.surprise > ranking->tolerance)
+        if (suspect.surprise > least)
             g_array_append_val(found, suspect);
     }
 }

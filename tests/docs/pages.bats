@@ -17,6 +17,7 @@ page() {
 @test docs/search.md { page docs/search.md; }
 @test docs/models.md { page docs/models.md; }
 @test docs/tables.md { page docs/tables.md; }
+@test docs/from-other-tuners.md { page docs/from-other-tuners.md; }
 
 @test "no page with commands is left out, and every link leads to a file" {
     cd "$SOURCE_DIR"
