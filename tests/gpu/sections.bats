@@ -34,6 +34,7 @@ refuses() {
     refuses 's/fill: random/memory: local/; s/, output: true//' "give its bytes as 'shared'"
     refuses 's/- {name: count.*/- int[] count/' "edited.yaml:9: 'int[] count' declares no argument"
     refuses 's/- {name: count.*/- innt count = 3/' "edited.yaml:9: unknown type 'innt'"
+    refuses 's/- {name: count.*/- float count = random/' "give 'count' a count"
     refuses '/kernel:/a\  global: 128' "either 'grid' or 'global'"
     refuses 's/fill: random/fill: random, range: [2, 1]/' 'range must be'
     refuses 's/type: float, count: 1, fill: 0.5/type: int8, count: 1, fill: 128/' 'from -128 to 127'

@@ -115,3 +115,18 @@ tried() {
     contains "$(results status)" 'ok ok ok'
     same "$(grep -c built calls)" 2 # by the precompiler and the worker
 }
+
+@test "declarations take qualifiers, conditions, commas in brackets and a final comma" {
+    echo 'kernel void copy(global uint *to, constant uint *from, int n) { to[0] = from[n]; }' >k.cl
+    cat >space.yaml <<'END'
+parameters: {size: [1]}
+opencl:
+  source: k.cl
+  block: 1
+  grid: 1
+  arguments:
+    - {name: to, type: uint, count: 1, expect: 9}
+    - constant const uint32_t from[8 if size == 1 else 1] = 9 * (i == 3), int n = min(3, 4),
+END
+    same "$(gpudse try space.yaml | column status)" ok
+}

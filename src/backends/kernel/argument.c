@@ -109,6 +109,10 @@ bool argument_read(const Node *node, const char *const *names, Argument *argumen
         return false;
     if (!node_get(node, "value"))
         return read_buffer(node, names, argument, error);
+    const char *value = node_get(node, "value")->text;
+    if (!g_strcmp0(value, "random") && !g_strv_contains(names, value))
+        return node_fail(node, error, "only a buffer can be random; give '%s' a count, as in %s[n]",
+                         argument->name, argument->name);
     return refuse_keys(node, no_scalar, argument, "has a value, so it is a scalar", error) &&
            node_read_expr(node_get(node, "value"), names, &argument->value, error);
 }

@@ -18,10 +18,11 @@ static bool has_group(const GMatchInfo *match, const char *group)
 
 static bool append_declaration(GString *yaml, const char *text)
 {
-    g_autoptr(GRegex) form = g_regex_new(
-        "^\\s*(?:(?<output>output)\\s+|(?<memory>constant|local)\\s+)?(?<type>\\w+)\\s+"
-        "(?<name>[\\w:]+)\\s*(?:\\[(?<count>[^=]+?)\\]\\s*)?(?:=\\s*(?<value>\\S.*?))?\\s*$",
-        G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GRegex) form =
+        g_regex_new("^\\s*(?:(?:(?<output>output)|(?<memory>global|constant|local)|const)\\s+)*"
+                    "(?<type>\\w+?)(?:_t)?\\s+(?<name>[\\w:]+)\\s*"
+                    "(?:\\[(?<count>.+?)\\]\\s*)?(?:=(?!=)\\s*(?<value>\\S.*?))?\\s*$",
+                    G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(form, text, 0, &match))
         return false;
@@ -66,7 +67,7 @@ Node *declarations_expand(const Node *node, GError **error)
                       g_strstrip(text));
             return NULL;
         }
-        if (!*rest)
+        if (!rest[strspn(rest, ", \n")])
             break;
     }
     Node *list = node_parse(yaml->str, node->file, error);

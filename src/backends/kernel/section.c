@@ -47,7 +47,10 @@ static bool read_arguments(KernelSection *section, const char *const *names, GEr
         if (!list_arguments(section, list->items[i], maps, error))
             return false;
     if (list && (list->kind == NODE_MAP || maps->len > MOST_ARGUMENTS))
-        return node_fail(list, error, "arguments must be a list of at most %d", MOST_ARGUMENTS);
+        return node_fail(
+            list, error,
+            "arguments takes declarations such as 'float x[n], int n', or a list; at most %d",
+            MOST_ARGUMENTS);
     section->n_arguments = maps->len;
     section->arguments = g_new0(Argument, maps->len);
     for (size_t i = 0; i < maps->len; i++) {
