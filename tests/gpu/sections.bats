@@ -69,7 +69,7 @@ refuses() {
 
 @test "slips in an smm space are named" {
     gpudse space smm-stack-f64 --format=yaml >space.yaml
-    refuses 's/operation: stack/operation: stacks/' "'operation: stack' or 'operation: batched'"
+    refuses 's/operation: stack/operation: stacks/' "'operation: stack', or another of: batched"
     refuses '/  slab:/d' "needs the parameter 'slab'"
     refuses 's/staged/stagged/' "did you mean 'staged'?"
     refuses 's/80\]/300]/' 'from 1 to 256, not 300'
