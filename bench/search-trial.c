@@ -50,6 +50,8 @@ static bool set(Settings *settings, char *word)
         settings->method.gain = number;
     else if (g_str_has_prefix(word, "products="))
         settings->method.products = number != 0;
+    else if (g_str_has_prefix(word, "ridge="))
+        settings->method.ridge = number != 0;
     else if (g_str_has_prefix(word, "boundary="))
         settings->method.boundary = number;
     else if (g_str_has_prefix(word, "response="))

@@ -24,12 +24,16 @@ typedef struct {
     unsigned warps;  /* a bit for each that takes part */
     double gain;     /* the least worth a run, as a share of the leader's value */
     bool products;   /* whether the product of each two sizes is an input */
+    bool ridge;      /* whether the product or ratio that explains most is one too */
     double boundary; /* standard deviations expected to be lost at a size's first or last level */
 } SearchMethod;
 
 #define SEARCH_METHOD                                                                              \
-    ((SearchMethod){                                                                               \
-        .warps = (1U << OBJECTIVE_WARPS) - 1, .gain = 0.04, .products = true, .boundary = 0.1})
+    ((SearchMethod){.warps = (1U << OBJECTIVE_WARPS) - 1,                                          \
+                    .gain = 0.04,                                                                  \
+                    .products = true,                                                              \
+                    .ridge = true,                                                                 \
+                    .boundary = 0.1})
 
 /* ---- The acquisition. Screened, unless it says otherwise. ---- */
 
@@ -80,8 +84,15 @@ typedef struct {
 #define SEARCH_ALIGNMENT_LENGTH 5.0
 #define SEARCH_PRODUCT_LENGTH 4.0 /* for USUAL_COUNT products */
 #define LOG_VOLUME_LENGTH 1.1
+#define RIDGE_LENGTH 0.55
 #define DERIVED_STRETCH 1.5 /* a guess: recordings have no derived values */
 #define SMOOTH_STRETCH 4.0  /* of levels and alignment, in a limit or a duration; a guess too */
+
+/* A ridge is sought from so many points on. Its crest is tried at their mean, and so many standard
+ * deviations to each side. Each factor must earn this much log likelihood. */
+enum { RIDGE_LEAST_POINTS = 12 };
+#define RIDGE_KNOT_STEP 0.7
+#define RIDGE_FACTOR_PENALTY 1.0
 
 /* ---- The prior mean, in standard deviations. Screened. ---- */
 

@@ -8,6 +8,8 @@ libcore_a_SOURCES += \
 	%D%/initial_design.h \
 	%D%/neighbours.c \
 	%D%/neighbours.h \
+	%D%/ridge.c \
+	%D%/ridge.h \
 	%D%/search_prior.c \
 	%D%/search_prior.h \
 	%D%/source.c \

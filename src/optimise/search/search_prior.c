@@ -1,10 +1,13 @@
 #include "optimise/search/search_prior.h"
 
+#include "optimise/search/ridge.h"
+
 #include <math.h>
 
 enum {
-    MOST_PAIRED = 8,  /* sizes; more have too many products */
-    MOST_STEPPED = 24 /* sizes that are also random walks */
+    MOST_PAIRED = 8,   /* sizes; more have too many products */
+    MOST_PURSUED = 12, /* sizes among which a ridge is sought */
+    MOST_STEPPED = 24  /* sizes that are also random walks */
 };
 
 /* The mean of two inputs, weighted so that it is the logarithm of their product. */
@@ -69,7 +72,7 @@ SearchPrior *search_prior_new(const Space *space, const Source *source, SearchMe
                            .products = g_array_new(false, false, sizeof(Product))};
     find_sizes(prior);
     find_products(prior);
-    prior->width = prior->encoding->width + prior->products->len + (source ? 2 : 1);
+    prior->width = prior->encoding->width + prior->products->len + (source ? 3 : 2);
     return prior;
 }
 
@@ -126,6 +129,7 @@ GpInput *search_prior_lengths(const SearchPrior *prior, bool jagged)
         *next++ = (GpInput){GP_ROUGH, jagged ? length : SMOOTH_STRETCH * length};
     }
     *next++ = (GpInput){GP_SMOOTH, LOG_VOLUME_LENGTH};
+    *next++ = (GpInput){GP_SMOOTH, RIDGE_LENGTH};
     *next = (GpInput){GP_SMOOTH, SOURCE_LENGTH};
     return lengths;
 }
@@ -146,13 +150,53 @@ static double complete_row(const SearchPrior *prior, double *x)
             expected += prior->method.boundary * (1 - 2.0 / levels_of(prior, size_input(prior, s)) +
                                                   copysign(BOUNDARY_TILT, 0.5 - size));
     }
-    *next = 0.5 + log_volume;
+    *next++ = 0.5 + log_volume;
+    *next = 0.5;
     for (size_t j = 0; j < encoding->width; j++)
         if (encoding->inputs[j].role == INPUT_POWER_OF_TWO &&
             encoding->inputs[j].variable < encoding->space->n_parameters)
             expected -= POWER_OF_TWO_BONUS * x[j];
     double extreme = log_volume / EXTREME_LOG_VOLUME;
     return expected - EXTREME_PENALTY * expm1(-extreme * extreme);
+}
+
+/* The logarithm of size S in a row X, from the middle of its range; 0 if it has no product. */
+static double log_size(const SearchPrior *prior, const double *x, size_t s)
+{
+    double span = prior->log_volume[s] > 0 ? size_input(prior, s)->span : 0;
+    return span * (x[g_array_index(prior->sizes, size_t, s)] - 0.5);
+}
+
+void search_prior_find_ridge(const SearchPrior *prior, const SearchInputs *inputs,
+                             const double *scores, double *powers)
+{
+    size_t sizes = prior->sizes->len;
+    if (!prior->method.ridge || sizes < 2 || sizes > MOST_PURSUED ||
+        inputs->count < MAX(RIDGE_LEAST_POINTS, sizes + 4))
+        return;
+    g_autoptr(Points) data = points_new(sizes + 1);
+    for (size_t i = 0; i < inputs->count; i++) {
+        double row[MOST_PURSUED + 1];
+        for (size_t s = 0; s < sizes; s++)
+            row[s] = log_size(prior, inputs->x + i * prior->width, s);
+        row[sizes] = scores[i];
+        points_append(data, row);
+    }
+    ridge_find(data, powers);
+}
+
+void search_prior_set_ridge(const SearchPrior *prior, const double *powers, double *x, size_t count)
+{
+    size_t sizes = prior->sizes->len, column = prior->encoding->width + prior->products->len + 1;
+    double norm = 0;
+    for (size_t s = 0; s < sizes; s++)
+        if (powers[s] != 0 && prior->log_volume[s] > 0)
+            norm = hypot(norm, size_input(prior, s)->span);
+    for (size_t i = 0; i < count; i++, x += prior->width) {
+        x[column] = 0.5;
+        for (size_t s = 0; norm > 0 && s < sizes; s++)
+            x[column] += powers[s] * log_size(prior, x, s) / norm;
+    }
 }
 
 SearchInputs search_inputs_new(const SearchPrior *prior, const Points *points)

@@ -7,7 +7,8 @@
 #include "surrogate/encoding.h"
 
 /* A point's inputs are the encoding's; then the logarithms of some products of its sizes, such as
- * threads, registers and shared memory grow with; and last the source's score, if there is one. */
+ * threads, registers and shared memory grow with; then that of a ridge (ridge.h), which each model
+ * finds for itself; and last the source's score, if there is one. */
 typedef struct {
     SearchMethod method;
     Encoding *encoding;
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct {
     size_t count;
     double *encoded;  /* rows of the encoding's width */
-    double *x;        /* rows of the prior's width */
+    double *x;        /* rows of the prior's width; each model overwrites the ridge */
     double *expected; /* the prior mean, in standard deviations; less is better */
     double *source;   /* the same according to the source, or 0 */
 } SearchInputs;
@@ -34,6 +35,14 @@ void search_prior_free(SearchPrior *prior);
 /* The inputs' priors for a response that is JAGGED, so that single levels and their alignment
  * matter, or else mostly smooth in the sizes. Free with g_free(). */
 GpInput *search_prior_lengths(const SearchPrior *prior, bool jagged);
+
+/* Improve the POWERS, one for each size, of the ridge of SCORES at INPUTS. */
+void search_prior_find_ridge(const SearchPrior *prior, const SearchInputs *inputs,
+                             const double *scores, double *powers);
+
+/* Overwrite the ridge in COUNT rows X with the one that has these POWERS. */
+void search_prior_set_ridge(const SearchPrior *prior, const double *powers, double *x,
+                            size_t count);
 
 SearchInputs search_inputs_new(const SearchPrior *prior, const Points *points);
 void search_inputs_clear(SearchInputs *inputs);

@@ -8,6 +8,7 @@
 enum { MOST_FANTASIES = 96 };
 
 struct WarpedModel {
+    const SearchPrior *prior;
     WarpKind warp;
     bool first;
     Gp *gp;
@@ -15,6 +16,7 @@ struct WarpedModel {
     GArray *x, *y; /* the learned points, then the fantasies; y is the score less the prior mean */
     double trust;  /* the share of the source's score that is expected to hold here */
     double slope;
+    double *ridge; /* its powers */
 };
 
 WarpedModel *warped_model_new(const SearchPrior *prior, WarpKind warp, bool first)
@@ -24,7 +26,9 @@ WarpedModel *warped_model_new(const SearchPrior *prior, WarpKind warp, bool firs
                     : warp == WARP_SHARP ? SHARP_PRIOR
                                          : SMOOTH_PRIOR;
     WarpedModel *model = g_new(WarpedModel, 1);
-    *model = (WarpedModel){.warp = warp,
+    *model = (WarpedModel){.prior = prior,
+                           .ridge = g_new0(double, prior->sizes->len + 1),
+                           .warp = warp,
                            .first = first,
                            .gp = gp_new(lengths, prior->width, sizes),
                            .width = prior->width,
@@ -38,6 +42,7 @@ void warped_model_free(WarpedModel *model)
     if (!model)
         return;
     gp_free(model->gp);
+    g_free(model->ridge);
     g_array_unref(model->x);
     g_array_unref(model->y);
     g_free(model);
@@ -112,6 +117,7 @@ static double prior_mean(const WarpedModel *model, const SearchInputs *inputs, s
 static void add_scores(WarpedModel *model, const SearchInputs *inputs, const double *scores,
                        int evaluations)
 {
+    search_prior_set_ridge(model->prior, model->ridge, inputs->x, inputs->count);
     g_array_append_vals(model->x, inputs->x, inputs->count * model->width);
     for (size_t i = 0; i < inputs->count; i++) {
         double y = scores[i] - prior_mean(model, inputs, i);
@@ -132,6 +138,8 @@ void warped_model_learn(WarpedModel *model, const SearchInputs *inputs, const do
     size_t count = model->learned = inputs->count;
     double slope = warp_costs(model->warp, costs, count, best, scores);
     model->slope = model->warp == WARP_NONE ? slope : slope * standardise(scores, count);
+    if (evaluations)
+        search_prior_find_ridge(model->prior, inputs, scores, model->ridge);
     model->trust = estimate_trust(inputs, scores);
     g_array_set_size(model->x, 0);
     g_array_set_size(model->y, 0);
@@ -147,6 +155,7 @@ void warped_model_fantasise(WarpedModel *model, const SearchInputs *inputs, doub
 void warped_model_predict(const WarpedModel *model, const SearchInputs *inputs, double *mean,
                           double *deviation)
 {
+    search_prior_set_ridge(model->prior, model->ridge, inputs->x, inputs->count);
     gp_predict(model->gp, inputs->x, inputs->count, mean, deviation);
     for (size_t i = 0; i < inputs->count; i++) {
         mean[i] += prior_mean(model, inputs, i);
