@@ -46,7 +46,9 @@ static gpusmm_status prepare(SmmProblem problem, CUdevice device, SmmKernel *ker
     if (origin && attempt(&problem, row, origin, kernel) == GPUSMM_OK)
         return GPUSMM_OK;
     SmmConfig config = smm_default(&problem);
-    if (config.instruction != SMM_FMA && !smm_device_limits_fp64(device) &&
+    if (config.instruction == SMM_FMA)
+        return attempt(&problem, config, "the rule", kernel);
+    if (!smm_device_limits_fp64(device) &&
         attempt(&problem, config, "the rule", kernel) == GPUSMM_OK)
         return GPUSMM_OK;
     return attempt(&problem, planned ? smm_planned(&problem, SMM_FMA) : smm_fallback(&problem),

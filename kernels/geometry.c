@@ -6,7 +6,6 @@
 enum {
     KIB = 1024,
     UNSHARED_THREADS = 128, /* where teams are small, the size of a block hardly matters */
-    MAX_PACKED_THREADS = 64,
     MAX_DIRECT_WARPS = 16,
     SMALL_BUFFER_BYTES = 8 * KIB,
     LARGE_BUFFER_BYTES = 48 * KIB,
@@ -175,7 +174,7 @@ static const char *fit_unshared(const SmmProblem *problem, const SmmConfig *conf
 {
     int members = g->m.members * g->n.members;
     bool packed = config->family == SMM_PACKED;
-    if (members > (packed ? MAX_PACKED_THREADS : MAX_DIRECT_WARPS))
+    if (members > (packed ? SMM_MAX_PACKED_THREADS : MAX_DIRECT_WARPS))
         return "the product has too many tiles for this family";
     if (config->stages > 1 && (g->slabs > 1 || config->stages > config->entries))
         return "in this family each stage holds a whole product of the team's own";

@@ -16,7 +16,8 @@ typedef struct {
 } SmmHardware;
 
 enum { SMM_SCHEDULERS = 4, SMM_REGISTER_FILE = 65536, SMM_RESERVED_SHARED = 1024 };
-enum { SMM_MIN_PANEL_TILE = 4 }; /* tile_m tile_n, where a product spans several blocks */
+enum { SMM_MAX_PACKED_THREADS = 64 }; /* in a team */
+enum { SMM_MIN_PANEL_TILE = 4 };      /* tile_m tile_n, where a product spans several blocks */
 
 const SmmHardware *smm_hardware(int capability);
 

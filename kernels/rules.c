@@ -103,6 +103,27 @@ static int count_squares(const SmmProblem *problem)
     return smm_divide_up(problem->m, SQUARE) * smm_divide_up(problem->n, SQUARE);
 }
 
+/* Whether a warp would spend longer on a product's addresses than memory does on its bytes. */
+static bool is_slight(const SmmProblem *problem)
+{
+    int bytes = smm_element_bytes(problem->precision);
+    int operands = bytes * problem->k * (problem->m + problem->n);
+    if (problem->operation == SMM_BATCHED)
+        return operands + bytes * problem->m * problem->n < 320 + 96 * count_squares(problem);
+    return operands < 256 && problem->m * problem->n <= LARGEST_PACKED_AREA;
+}
+
+/* A thread has part of one row, so that a team writes runs of whole columns. */
+static SmmConfig packed_rows(const SmmProblem *problem)
+{
+    SmmConfig config = packed(problem);
+    int members_n = smm_max(1, SMM_MAX_PACKED_THREADS / problem->m);
+    config.tile_m = 1;
+    config.tile_n =
+        fit_tile(problem->n, smm_max(config.tile_n, smm_divide_up(problem->n, members_n)));
+    return config;
+}
+
 /* A tiny product would be mostly padding. FP32 goes through the FP64 tensor cores because they read
  * far fewer operands, which a batch of large products has no need of. In a plan, a warp for each
  * small product would spend its time on the schedule. */
@@ -198,7 +219,9 @@ SmmConfig smm_default(const SmmProblem *problem)
     bool suited = suits_tensor_cores(problem);
     if (problem->operation == SMM_PLANNED)
         return smm_planned(problem, suited ? fit_instruction(problem) : SMM_FMA);
-    SmmConfig config = suited ? tensor(problem) : smm_fallback(problem);
+    SmmConfig config = packed_rows(problem);
+    if (!is_slight(problem) || smm_invalid(problem, &config))
+        config = suited ? tensor(problem) : smm_fallback(problem);
     return smm_invalid(problem, &config) ? smm_fallback(problem) : config;
 }
 
@@ -217,7 +240,7 @@ static SmmConfig planned_tensor(const SmmProblem *problem, int instruction)
     config = fit_shared(problem, config, 1);
     SmmGeometry g;
     if (!smm_geometry(problem, &config, &g))
-        config.registers = g.least_registers <= 108 ? 128 : g.least_registers <= 136 ? 168 : 255;
+        config.registers = g.least_registers <= 104 ? 128 : g.least_registers <= 136 ? 168 : 255;
     return config;
 }
 
