@@ -54,6 +54,19 @@ learn() {
     holds "$(column predicted <point.csv) > 1.05 && $(column predicted <point.csv) < 1.15"
 }
 
+@test "tuning for a model learns a product of two metrics, with intervals that hold" {
+    awk 'BEGIN { print "a,b,c,time,power"; for (a = 1; a <= 8; a++) for (b = 1; b <= 8; b++) for (c = 1; c <= 4; c++)
+        print a "," b "," c "," (2 + 9 / a) * (b % 3 + 2) "," 20 + a * c }' >all.csv
+    printf '%s\n' 'parameters: {a: 1..8, b: 1..8, c: 1..4}' 'objective: {minimize: time * power}' 'command:' \
+        '  run: grep ^{{a}},{{b}},{{c}}, {{space_dir}}/all.csv' '  deterministic: true' \
+        '  metrics: {time: ",([^,]*),[^,]*$", power: ",([^,]*)$"}' >space.yaml
+    gpudse tune s.db space.yaml --goal=model --budget=40
+    gpudse predict s.db --points=all.csv >predicted.csv
+    read -r error covered < <(paste -d, all.csv predicted.csv | awk -F, 'NR > 1 { v = $4 * $5
+        e += sqrt(($9 / v - 1) ^ 2); c += $10 <= v && v <= $11 } END { print 100 * e / 256, 100 * c / 256 }')
+    holds "$error < 3 && $covered > 85"
+}
+
 @test "a difference of two metrics that nearly cancel is modelled whole" {
     awk 'BEGIN { x = 1; print "a,b,begin,finish"; for (a = 1; a <= 6; a++) for (b = 1; b <= 5; b++) {
         x = x * 48271 % 2147483647; print a "," b "," 1000 + x % 9000 "," 1000 + x % 9000 + a * b } }' >runs.csv

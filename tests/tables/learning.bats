@@ -33,3 +33,11 @@ load tiles
     recording >sound.csv
     holds "$(gpudse predict s.db | loss sound.csv) < 2"
 }
+
+@test "a count that must be zero leaves the unmeasured problems their rows" {
+    recording | awk -F, 'NR == 1 { print $0 ",spills"; next }
+        NR % 9 == 0 && $1 != 18 { print $0 "," ($3 * $4 > 20 ? $3 * $4 - 20 : 0) }' >some.csv
+    gpudse import s.db some.csv --problem=m,n --response=time --subject-to='spills == 0'
+    gpudse predict s.db --at=m=18 >table.csv
+    [ "$(awk -F, 'NR > 1 && $3 * $4 <= 20' table.csv | wc -l)" -eq 8 ]
+}

@@ -19,7 +19,9 @@ Candidates candidates_new(const Space *space, Scorer *scorer, const void *model,
                         model,
                         rng,
                         points_new(space->n_parameters),
-                        g_array_new(false, false, sizeof(double)), NULL, g_array_new(false, true, sizeof(bool))};
+                        g_array_new(false, false, sizeof(double)),
+                        NULL,
+                        g_array_new(false, true, sizeof(bool))};
 }
 
 void candidates_clear(Candidates *candidates)
@@ -103,7 +105,8 @@ static void add_joint_move(Candidates *candidates, size_t row, size_t first, con
     g_autofree double *gains = g_new0(double, points->width);
     for (size_t i = first; i < points->count; i++)
         for (size_t p = 0; costs[i] < costs[row] && p < points->width; p++)
-            if (!value_equal(points_row(points, i)[p], from[p]) && costs[row] - costs[i] > gains[p]) {
+            if (!value_equal(points_row(points, i)[p], from[p]) &&
+                costs[row] - costs[i] > gains[p]) {
                 gains[p] = costs[row] - costs[i];
                 moved[p] = points_row(points, i)[p];
             }

@@ -8,6 +8,7 @@ struct LimitModel {
     const Space *space;
     size_t count;
     Surrogate **metrics; /* for each of the space's; NULL if no limit reads it */
+    bool *counts; /* it was always whole, so its predictions are rounded: `spills == 0` can hold */
 };
 
 static bool is_limited(const Space *space, const char *metric)
@@ -20,18 +21,29 @@ static bool is_limited(const Space *space, const char *metric)
     return false;
 }
 
+static bool is_count(const Space *space, const Runs *runs, const char *metric)
+{
+    g_autofree double *values = runs_response(runs, space, metric, NULL);
+    for (size_t i = 0; values && i < runs->count; i++)
+        if (values[i] > floor(values[i]))
+            return false;
+    return true;
+}
+
 LimitModel *limit_model_new(const Space *space, const Runs *runs, Study *study, uint64_t seed)
 {
     if (!space->n_inequalities)
         return NULL;
     size_t count = g_strv_length(space->metrics);
     LimitModel *model = g_new(LimitModel, 1);
-    *model = (LimitModel){space, count, g_new0(Surrogate *, count)};
+    *model = (LimitModel){space, count, g_new0(Surrogate *, count), g_new(bool, count)};
     for (size_t m = 0; m < count; m++) {
         ModelSpec spec = {NETWORK_MODEL, .response = space->metrics[m], .seed = seed};
+        model->counts[m] = is_count(space, runs, spec.response);
         if (is_limited(space, spec.response))
-            model->metrics[m] = study ? surrogate_of_response(study, runs, spec.response, seed, NULL)
-                                      : surrogate_fit(space, runs, &spec, NULL);
+            model->metrics[m] = study
+                                    ? surrogate_of_response(study, runs, spec.response, seed, NULL)
+                                    : surrogate_fit(space, runs, &spec, NULL);
     }
     return model;
 }
@@ -43,6 +55,7 @@ void limit_model_free(LimitModel *model)
     for (size_t m = 0; m < model->count; m++)
         surrogate_free(model->metrics[m]);
     g_free(model->metrics);
+    g_free(model->counts);
     g_free(model);
 }
 
@@ -56,12 +69,11 @@ static void measure_excess(const Space *space, const Value *point, const double 
     space_evaluate(space, point, metrics, objectives, sides);
     for (size_t i = 0; i < space->n_inequalities; i++) {
         double gap = sides[i].lesser - sides[i].greater;
-        excess[i] = gap == 0 ? (sides[i].strict ? DBL_EPSILON : 0)
-                    : isfinite(gap)
-                        ? gap / (sides[i].lesser && sides[i].greater
-                                     ? fabs(sides[i].lesser) + fabs(sides[i].greater)
-                                     : 1 + fabs(gap))
-                        : 1;
+        excess[i] = gap == 0        ? (sides[i].strict ? DBL_EPSILON : 0)
+                    : isfinite(gap) ? gap / (sides[i].lesser && sides[i].greater
+                                                 ? fabs(sides[i].lesser) + fabs(sides[i].greater)
+                                                 : 1 + fabs(gap))
+                                    : 1;
     }
 }
 
@@ -105,6 +117,11 @@ void limit_model_risk(const LimitModel *model, const Points *points, double *ris
     for (size_t m = 0; m < model->count; m++)
         if (model->metrics[m])
             surrogate_predict(model->metrics[m], points, predictions + m * count);
+    for (size_t i = 0; i < model->count * count; i++) {
+        Prediction own = predictions[i];
+        if (model->counts[i / count])
+            predictions[i] = (Prediction){round(own.predicted), round(own.lower), round(own.upper)};
+    }
     for (size_t i = 0; i < count; i++)
         risk[i] = risk_at(model, points_row(points, i), predictions + i, count);
 }

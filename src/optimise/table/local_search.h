@@ -16,7 +16,8 @@ typedef struct LocalSearch LocalSearch;
  * will be asked about PROBLEMS, or about one if that is NULL. If they are many, it
  * searches a sample of them thoroughly, and for each of the others climbs from the best of those
  * winners. Every argument but PROBLEMS must outlive it. */
-LocalSearch *local_search_new(const Space *space, const Observations *observations, Scoring scoring, const Points *problems, uint64_t seed);
+LocalSearch *local_search_new(const Space *space, const Observations *observations, Scoring scoring,
+                              const Points *problems, uint64_t seed);
 void local_search_free(LocalSearch *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalSearch, local_search_free)
 

@@ -10,14 +10,15 @@ typedef struct {
     const Observations *observations;
     const Surrogate *surrogate;
     const LimitModel *limits; /* or NULL */
-    double limit_penalty; /* what the certainty of breaking one would cost */
+    double limit_penalty;     /* what the certainty of breaking one would cost */
     Encoding *encoding;
     Classifier *feasibility; /* NULL if failures follow no pattern */
     Scoring scoring;         /* for a local search */
 } Ranker;
 
 /* The arguments must outlive the ranker, which may be used from several threads. */
-Ranker *ranker_new(const Observations *observations, const Surrogate *surrogate, const LimitModel *limits);
+Ranker *ranker_new(const Observations *observations, const Surrogate *surrogate,
+                   const LimitModel *limits);
 void ranker_free(Ranker *ranker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranker, ranker_free)
 
