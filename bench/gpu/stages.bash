@@ -202,7 +202,12 @@ beats_rule() {
             "bench/$1-rule.csv" "bench/$1-table.csv"
 }
 
-# A table keeps the columns that the library reads, which end before "source".
+# library_columns TABLE: those that the library reads: the point, which ends before "source", and the labels.
+library_columns() {
+    cut -d, -f"$(head -n 1 "$1" | tr , '\n' | awk '$0 == "source" { past = 1 }
+        !past || /^(table_version|operation|precision|compute_capability)$/ { print NR }' | paste -s -d,)" "$1"
+}
+
 stage_ship() {
     stage_tables
     local name card
@@ -213,9 +218,7 @@ stage_ship() {
         [ -e "tables/$name.csv" ] || continue
         gpudse export "studies/$name.db" | gzip -9n >"ship/recordings/$card-$name.csv.gz"
         if beats_rule "$name"; then
-            awk -F, 'NR == 1 { for (n = 0; n < NF && $(n + 1) != "source"; n++) continue }
-                { row = $1; for (i = 2; i <= n; i++) row = row "," $i; print row }' \
-                "tables/$name.csv" >"ship/tables/$card-$name.csv"
+            library_columns "tables/$name.csv" >"ship/tables/$card-$name.csv"
         else
             echo "campaign: $name is not shipped: bench has not shown that its table beats the rule" >&2
         fi

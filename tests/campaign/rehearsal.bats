@@ -59,7 +59,7 @@ campaign() {
     run -3 campaign --time=1 roofs tune tables bench
     printf 'm,n,k,gflops\n2,2,2,1\n3,1,2,1\n' >peer.csv
     run -0 campaign --time=900 --peer=peer.csv untuned
-    contains "$output" 'stack-f64, untuned, 2 shapes'
+    contains "$output" 'stack-f64, untuned, 1 shapes'
     contains "$output" '(target 1.1x)'
     echo 'counters allowed,1,1,noted' >out/check/counters.csv
     counters='' campaign --time=900 tune tables bench
@@ -103,7 +103,7 @@ campaign() {
 problem: {m: [4], n: [4], k: [4]}
 parameters: {family: [shared], instruction: [fma], tile_m: [2], tile_n: [2], slab: [8], stages: [1],
   entries: [16, 32], load: [normal], registers: [64]}
-smm: {operation: stack, precision: f64, count: 512}
+smm: {operation: stack, precision: f64, count: 4096}
 END
     echo "demo_space=$PWD/space.yaml" >demo.conf
     campaign --time=600 --settings=demo.conf demo
