@@ -15,7 +15,7 @@ parameters:
   entries: [1, 2]
   load: [normal]
   registers: [64]
-smm: {operation: stack, precision: f64, count: 64}
+smm: {operation: stack, precision: f64, count: 128}
 END
     measure_all
     same "$(results entries status)" '1:ok 2:ok'
