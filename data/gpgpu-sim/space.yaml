@@ -1,10 +1,12 @@
 # A Fermi-like GPU in GPGPU-Sim 4.2, around the GTX 480.
 #
-# NOT YET RUN AGAINST THE SIMULATOR: the options follow its source and its stock configuration.
+# Run against GPGPU-Sim 4.2.0 (accel-sim/gpgpu-sim_distribution, 667834cf), but for its `version`
+# and its limit on power; docs/architecture.md has the details.
 #
 # Put two folders beside this file:
 #   stock/       a copy of the simulator's configs/tested-cfgs/SM2_GTX480
-#   benchmarks/  a program or script for each benchmark below, linked to the shared CUDA runtime
+#   benchmarks/  a program or script for each benchmark below, built with
+#                nvcc -arch=sm_50 --cudart shared (the simulator accepts CUDA up to 11.1)
 # Then source the simulator's setup_environment, and begin with 'gpudse try space.yaml'.
 problem:
   benchmark: [matmul, hotspot, bfs]
@@ -28,15 +30,21 @@ derived:
   sram_kb: >-
     sms * (registers / 256 + shared_kb + l1_sets * l1_ways / 8)
     + 2 * channels * l2_sets * l2_ways / 8
+  # An invented cost: without one, every winner has the fastest clocks. The GTX 480 has 8.1.
+  power: sms * (core_mhz / 1000) ** 3 + channels * dram_mhz / 1850
 constraints:
   - sram_kb <= 7000 # the GTX 480 has 3,648
-objective: {minimize: cycles / core_mhz, aggregate: geomean} # microseconds
+  - power <= 14
+objective: {minimize: cycles / core_mhz, aggregate: geomean}
+units: {cycles / core_mhz: us}
 command:
+  version: cksum <"$GPGPUSIM_ROOT/lib/$GPGPUSIM_CONFIG/libcudart.so"
   inputs: [stock, benchmarks]
   templates: [overrides.config.in]
   run: |
-    set -e
     cp {{space_dir}}/stock/* .
+    # The stock configuration has a name that the simulator no longer knows.
+    sed -i s/^-gpuwattch_xml_file/-accelwattch_xml_file/ gpgpusim.config
     cat overrides.config >>gpgpusim.config
     sed -i 's/^k *=.*/k = {{nodes}};/' config_fermi_islip.icnt
     {{space_dir}}/benchmarks/{{benchmark}}

@@ -21,6 +21,9 @@ enum {
     LEADER_ROUNDS = 8       /* at most, with a new fit for each */
 };
 
+/* The largest error in the method's paper. A regression that does worse has missed something. */
+static const double MOST_PERCENT_ERROR = 5;
+
 typedef struct {
     const SearchContext *context;
     Points *problems; /* that each design is crossed with, or NULL */
@@ -167,11 +170,13 @@ static Points *designed_points(Campaign *campaign)
 
 Surrogate *two_tier_regression(const Space *space, const Runs *runs, ModelSpec *spec)
 {
-    static char *const models[] = {"stepwise", BOTTLENECK_MODEL};
+    static char *const models[] = {"stepwise", BOTTLENECK_MODEL, "auto"};
     Surrogate *best = NULL;
     double least = NAN;
     spec->model = models[0];
     for (size_t m = 0; m < G_N_ELEMENTS(models); m++) {
+        if (g_str_equal(models[m], "auto") && !(least > MOST_PERCENT_ERROR))
+            break;
         g_autoptr(Surrogate) surrogate =
             surrogate_fit(space, runs, &(ModelSpec){.model = models[m], .seed = spec->seed}, NULL);
         if (!surrogate)

@@ -276,6 +276,8 @@ static bool choose_model(const Tuner *tuner, GError **error)
         if (!runs)
             return false;
         surrogate_free(tuner->plan->model(study_space(tuner->study), runs, &spec));
+        if (g_str_equal(spec.model, "auto"))
+            notice("no regression comes within 5%% of the runs, so the automatic model is used");
     } else if (tuner->proposed && surrogate_is_custom(tuner->study)) {
         notice("the automatic model replaces the study's regression; 'gpudse fit' chooses another");
     } else {

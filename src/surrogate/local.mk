@@ -21,7 +21,6 @@ libcore_a_SOURCES += \
 	%D%/paddings.h \
 	%D%/regression.c \
 	%D%/regression.h \
-	%D%/regression_models.c \
 	%D%/surrogate.c \
 	%D%/surrogate.h \
 	%D%/terms.c \

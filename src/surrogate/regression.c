@@ -1,6 +1,7 @@
 #include "surrogate/regression.h"
 
 #include "models/least_squares.h"
+#include "surrogate/model.h"
 #include "surrogate/terms.h"
 
 #include <gsl/gsl_cdf.h>
@@ -17,7 +18,8 @@ static const double CLEARLY_WORSE = 10;
 /* The share of a positive response's smallest value below which a plain model is bent. */
 static const double KNEE_SHARE = 0.1;
 
-const char *const regression_models[] = {"linear", "quadratic", "stepwise", NULL};
+static const char *const regression_models[] = {
+    [TERMS_LINEAR] = "linear", [TERMS_QUADRATIC] = "quadratic", [TERMS_STEPWISE] = "stepwise"};
 
 struct Regression {
     Formula *formula;
@@ -31,13 +33,9 @@ struct Regression {
     RegressionSummary summary;
 };
 
-bool regression_accepts(const ModelSpec *spec)
+static void regression_free(void *model)
 {
-    return spec->formula || (spec->model && g_strv_contains(regression_models, spec->model));
-}
-
-void regression_free(Regression *regression)
-{
+    Regression *regression = model;
     if (!regression)
         return;
     RegressionSummary *summary = &regression->summary;
@@ -47,13 +45,13 @@ void regression_free(Regression *regression)
     }
     g_free(summary->terms);
     g_free(summary->formula);
-    g_free(summary->response);
     least_squares_free(regression->fit);
     model_matrix_free(regression->matrix);
     formula_free(regression->formula);
     g_free(regression->held_out);
     g_free(regression);
 }
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Regression, regression_free)
 
 static double scaled_response(const Formula *formula, const Observed *observed, size_t i)
 {
@@ -284,43 +282,30 @@ static TermChoice choice_of(const char *model)
     return choice;
 }
 
-Regression *regression_fit(const Space *space, const Runs *runs, const ModelSpec *spec,
-                           GError **error)
+static void *regression_fit(const TrainingData *data, GError **error)
 {
+    const Space *space = data->space;
+    const ModelSpec *spec = data->spec;
     g_autoptr(Formula) formula = NULL;
     if (spec->formula && !(formula = formula_parse(space, spec->formula, error)))
         return NULL;
-    const char *objective = space->objective;
-    const char *name = formula && formula->response ? formula->response : spec->response;
-    if (g_strcmp0(name, objective) == 0 || g_strcmp0(name, space->objective) == 0)
-        name = NULL;
-    g_autofree double *response = runs_response(runs, space, name, error);
-    if (!response)
-        return NULL;
-    g_autoptr(Observed) observed = observed_new(space, runs->points, response, NULL);
-    if (!observed->count) {
-        error_fail(
-            error,
-            "no run has a value of %s to fit; add runs with 'gpudse sample' and 'gpudse measure'",
-            name ? name : objective);
-        return NULL;
-    }
+    g_autoptr(Observed) observed = observed_new(space, data->runs->points, data->values, NULL);
     Regression *regression = formula ? fit_formula(g_steal_pointer(&formula), NULL, observed, error)
                                      : fit_model(space, observed, choice_of(spec->model), error);
     if (!regression)
         return NULL;
     bool selected = !spec->formula && choice_of(spec->model) == TERMS_STEPWISE;
     cross_validate(regression, observed, selected, spec->seed);
-    const char *shown = name ? name : objective;
-    bool metric = g_strv_contains((const char *const *)runs->names, shown);
-    g_autofree char *spelt = metric ? formula_quote(shown) : g_strdup(shown);
+    bool metric = runs_find_metric(data->runs, spec->response) >= 0;
+    g_autofree char *spelt = metric ? formula_quote(spec->response) : g_strdup(spec->response);
     summarise(regression, observed, spelt);
-    regression->summary.response = g_strdup(name);
     return regression;
 }
 
-void regression_predict(const Regression *regression, const Points *points, Prediction *out)
+/* An interval is NaN where the model has as many terms as there are runs. */
+static void regression_predict(const void *model, const Points *points, Prediction *out)
 {
+    const Regression *regression = model;
     const LeastSquares *fit = regression->fit;
     size_t freedom = regression->summary.residual_df;
     double t = freedom ? gsl_cdf_tdist_Pinv(0.975, (double)freedom) : NAN;
@@ -337,8 +322,9 @@ void regression_predict(const Regression *regression, const Points *points, Pred
     }
 }
 
-void regression_mean(const Regression *regression, const Points *points, double *out)
+static void regression_mean(const void *model, const Points *points, double *out)
 {
+    const Regression *regression = model;
     g_autofree long double *row = g_new(long double, regression->fit->width);
     for (size_t i = 0; i < points->count; i++) {
         model_matrix_row(regression->matrix, points_row(points, i), row);
@@ -346,8 +332,9 @@ void regression_mean(const Regression *regression, const Points *points, double 
     }
 }
 
-double *regression_held_out(const Regression *regression)
+static double *regression_held_out(const void *model)
 {
+    const Regression *regression = model;
     double *predictions = g_new(double, regression->n_runs);
     for (size_t i = 0; i < regression->n_runs; i++)
         predictions[i] = unscale(regression, regression->held_out[i]);
@@ -358,3 +345,14 @@ const RegressionSummary *regression_summary(const Regression *regression)
 {
     return &regression->summary;
 }
+
+#define REGRESSION(model)                                                                          \
+    {                                                                                              \
+        .name = (model), .fit = regression_fit, .free = regression_free,                           \
+        .predict = regression_predict, .mean = regression_mean, .held_out = regression_held_out    \
+    }
+
+const ModelType model_linear = REGRESSION("linear");
+const ModelType model_quadratic = REGRESSION("quadratic");
+const ModelType model_stepwise = REGRESSION("stepwise");
+const ModelType model_formula = REGRESSION("formula");

@@ -3,6 +3,7 @@
 #include "models/stepwise.h"
 #include "space/level_order.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 enum {
@@ -10,7 +11,10 @@ enum {
     MOST_CANDIDATES = 700,  /* columns in a round of selection */
     MOST_TERM_WIDTH = 100,  /* columns in one of its terms */
     MOST_SELECTING = 10000, /* runs; more would choose much the same terms */
-    ROUNDS = 4
+    ROUNDS = 4,
+    HINGED = 6, /* parameters */
+    KNOTS = 4,  /* for each of those, and for each product and ratio of two */
+    MOST_HINGE_ATOMS = HINGED * HINGED * KNOTS
 };
 
 /* A formula being made, with what is known of each of its atoms. */
@@ -19,6 +23,7 @@ typedef struct {
     unsigned *highest_power; /* that its levels can support */
     size_t *width;           /* of its main effect, in columns */
     size_t total_width;      /* of the terms so far */
+    unsigned n_plain;        /* the atoms before the hinges */
 } Draft;
 
 /* Whether ascending LEVELS are more evenly spaced as logarithms. */
@@ -54,23 +59,37 @@ static void add_atom(Draft *draft, size_t variable, const Points *seen)
     draft->width[term.parts[0].atom] = categorical ? seen->count - 1 : 1;
 }
 
+static bool is_positive(const Parameter *parameter)
+{
+    for (size_t i = 0; i < parameter->levels->count; i++)
+        if (!(parameter->levels->values[i] > 0))
+            return false;
+    return true;
+}
+
+/* Add the expression TEXT, of PARAMETER above all, as an atom, under TRANSFORM unless that is NULL.
+ */
+static void add_expression(Draft *draft, size_t parameter, const char *text,
+                           const Transform *transform, unsigned highest_power)
+{
+    Expr *expr = expr_compile(text, (const char *const *)draft->formula->space->names, NULL);
+    if (!expr)
+        return;
+    Atom atom = {.name = g_strdup_printf("%s(%s)", transform ? transform->name : "I", text),
+                 .variable = parameter,
+                 .expr = expr,
+                 .transform = transform};
+    unsigned index = formula_add_atom(draft->formula, atom).parts[0].atom;
+    draft->highest_power[index] = highest_power;
+    draft->width[index] = 1;
+}
+
 /* Time is often inversely proportional to a resource, which no low power describes well. */
 static void add_reciprocal(Draft *draft, size_t parameter)
 {
-    const Space *space = draft->formula->space;
-    const Points *levels = space->parameters[parameter].levels;
-    for (size_t i = 0; i < levels->count; i++)
-        if (!(levels->values[i] > 0))
-            return;
-    g_autofree char *name = formula_quote(space->names[parameter]);
+    g_autofree char *name = formula_quote(draft->formula->space->names[parameter]);
     g_autofree char *text = g_strconcat("1/", name, NULL);
-    Expr *expr = expr_compile(text, (const char *const *)space->names, NULL);
-    if (!expr)
-        return;
-    Atom atom = {.name = g_strdup_printf("I(%s)", text), .expr = expr};
-    unsigned index = formula_add_atom(draft->formula, atom).parts[0].atom;
-    draft->highest_power[index] = 2;
-    draft->width[index] = 1;
+    add_expression(draft, parameter, text, NULL, 2);
 }
 
 static void add_atoms(Draft *draft, const Observed *observed, TermChoice choice)
@@ -82,8 +101,9 @@ static void add_atoms(Draft *draft, const Observed *observed, TermChoice choice)
         if (seen->pdata[v])
             add_atom(draft, v, seen->pdata[v]);
     for (size_t p = 0; choice == TERMS_STEPWISE && p < space->n_parameters; p++)
-        if (((Points *)seen->pdata[p])->count > 3)
+        if (((Points *)seen->pdata[p])->count > 3 && is_positive(&space->parameters[p]))
             add_reciprocal(draft, p);
+    draft->n_plain = draft->formula->atoms->len;
 }
 
 static size_t term_width(const Draft *draft, const Term *term)
@@ -108,12 +128,12 @@ static void add_family(Draft *draft, const Term *term)
     draft->total_width += term_width(draft, term);
 }
 
-/* Add the product of each of the terms FROM with each atom, while the columns are fewer than ROOM.
- * No term gets more than WIDEST. */
+/* Add the product of each of the terms FROM with each plain atom, while the columns are fewer than
+ * ROOM. No term gets more than WIDEST. */
 static void add_products(Draft *draft, const GArray *from, size_t room, size_t widest)
 {
     for (size_t t = 0; t < from->len; t++)
-        for (unsigned a = 0; a < draft->formula->atoms->len && draft->total_width < room; a++) {
+        for (unsigned a = 0; a < draft->n_plain && draft->total_width < room; a++) {
             Term term = g_array_index(from, Term, t);
             unsigned power = term_power(&term, a) + 1, degree = 1;
             for (size_t p = 0; p < term.order; p++)
@@ -128,6 +148,60 @@ static void add_main_effects(Draft *draft, size_t room, size_t widest)
 {
     g_autoptr(GArray) constant = g_array_new(false, true, sizeof(Term));
     add_products(draft, g_array_set_size(constant, 1), room, widest);
+}
+
+/* ---- Hinges, as in Friedman's adaptive regression splines ---- */
+
+/* A resource stops helping once there is enough of it, and so does a product or a ratio of two. Add
+ * log2(min(quantity, knot)) for some knots, where the quantity is A times B to the POWER. */
+static void add_hinges_of(Draft *draft, const Observed *observed, size_t a, size_t b, int power)
+{
+    size_t count = observed->count;
+    g_autofree double *values = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = observed_point(observed, i)[a] * pow(observed_point(observed, i)[b], power);
+    gsl_sort(values, 1, count);
+    char **names = draft->formula->space->names;
+    g_autofree char *first = formula_quote(names[a]), *second = formula_quote(names[b]);
+    for (size_t k = 1; k <= KNOTS; k++) {
+        double knot = values[k * count / (KNOTS + 1)];
+        g_autofree char *text = g_strdup_printf("min(%s%s%s,%.4g)", first,
+                                                power > 0 ? "*"
+                                                : power   ? "/"
+                                                          : "",
+                                                power ? second : "", knot);
+        if (values[0] < knot && knot < values[count - 1])
+            add_expression(draft, a, text, transform_find("log2"), 1);
+    }
+}
+
+/* Of the positive parameters that the terms so far use most. */
+static void add_hinges(Draft *draft, const Observed *observed)
+{
+    const Formula *formula = draft->formula;
+    const Space *space = formula->space;
+    g_autofree double *uses = g_new0(double, space->n_parameters);
+    for (size_t t = 0; t < formula->terms->len; t++)
+        for (size_t p = 0; p < formula_term(formula, t)->order; p++) {
+            const Atom *atom = formula_atom(formula, formula_term(formula, t)->parts[p].atom);
+            if (atom->variable < space->n_parameters)
+                uses[atom->variable] += is_positive(&space->parameters[atom->variable]);
+        }
+    size_t chosen[HINGED], count = MIN(HINGED, space->n_parameters);
+    gsl_sort_largest_index(chosen, count, uses, 1, space->n_parameters);
+    for (size_t i = 0; i < count && uses[chosen[i]] > 0; i++) {
+        add_hinges_of(draft, observed, chosen[i], chosen[i], 0);
+        for (size_t k = 0; k < i; k++)
+            for (int power = 1; power >= -1; power -= 2)
+                add_hinges_of(draft, observed, MIN(chosen[i], chosen[k]), MAX(chosen[i], chosen[k]),
+                              power);
+    }
+}
+
+static void offer_hinges(Draft *draft)
+{
+    for (unsigned a = draft->n_plain; a < draft->formula->atoms->len; a++)
+        add_family(draft, &(Term){1, {{a, 1}}});
 }
 
 /* ---- Stepwise selection ---- */
@@ -184,16 +258,19 @@ static bool select_terms(Draft *draft, size_t kept, const Observed *observed, GE
 }
 
 /* Each round offers the terms of the last, every main effect, and the products of both with every
- * variable. */
+ * variable. The first says which parameters get hinges, and the second starts afresh with those. */
 static bool grow_terms(Draft *draft, const Observed *observed, GError **error)
 {
     GArray *terms = draft->formula->terms;
     for (int round = 0; round < ROUNDS; round++) {
         g_autoptr(GArray) before = g_array_copy(terms);
+        if (round == 1)
+            add_hinges(draft, observed);
         add_main_effects(draft, MOST_CANDIDATES, MOST_TERM_WIDTH);
         g_autoptr(GArray) offered = g_array_copy(terms);
+        offer_hinges(draft);
         add_products(draft, offered, MOST_CANDIDATES, MOST_TERM_WIDTH);
-        if (!select_terms(draft, before->len, observed, error))
+        if (!select_terms(draft, round == 1 ? 0 : before->len, observed, error))
             return false;
         bool grew = false;
         for (size_t t = 0; t < terms->len; t++)
@@ -231,9 +308,9 @@ Formula *terms_choose(const Space *space, const Observed *observed, TermChoice c
                       const Transform *transform, GError **error)
 {
     g_autoptr(Formula) formula = formula_new(space);
-    g_autofree unsigned *highest_power = g_new(unsigned, 2 * space->n_variables);
-    g_autofree size_t *width = g_new(size_t, 2 * space->n_variables);
-    Draft draft = {formula, highest_power, width, 0};
+    g_autofree unsigned *highest_power = g_new(unsigned, 2 * space->n_variables + MOST_HINGE_ATOMS);
+    g_autofree size_t *width = g_new(size_t, 2 * space->n_variables + MOST_HINGE_ATOMS);
+    Draft draft = {formula, highest_power, width, 0, 0};
     formula->transform = transform;
     add_atoms(&draft, observed, choice);
     if (choice == TERMS_STEPWISE) {

@@ -3,7 +3,6 @@
 
 #include "surrogate/model_matrix.h"
 
-/* In the order of regression_models. */
 typedef enum { TERMS_LINEAR, TERMS_QUADRATIC, TERMS_STEPWISE } TermChoice;
 
 /* A formula for the response under TRANSFORM, which may be NULL, in the variables that vary among

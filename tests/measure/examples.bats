@@ -18,13 +18,17 @@ load helpers
 @test "the GPGPU-Sim study writes a configuration and reads the last totals, from a stand-in" {
     cp "$SOURCE_DIR"/data/gpgpu-sim/* .
     mkdir stock benchmarks
-    echo '-gpgpu_n_clusters 15' >stock/gpgpusim.config
+    export GPGPUSIM_ROOT=$PWD/simulator GPGPUSIM_CONFIG=release
+    mkdir -p simulator/lib/release
+    echo library >simulator/lib/release/libcudart.so
+    printf '%s\n' '-gpgpu_n_clusters 15' '-gpuwattch_xml_file power.xml' >stock/gpgpusim.config
     echo 'k = 27;' >stock/config_fermi_islip.icnt
     printf '#!/bin/sh\ncat ./*.icnt gpgpusim.config\nprintf "gpu_tot_sim_cycle = %%s\\n" 10 30\n' \
         >benchmarks/bfs
     chmod +x benchmarks/bfs
     run gpudse try space.yaml --at=benchmark=bfs,sms=10,channels=6,l1_sets=64,l1_ways=6
-    contains "$output" $'k = 22;\n-gpgpu_n_clusters 15\n'
+    contains "$output" $'k = 22;\n-gpgpu_n_clusters 15\n-accelwattch_xml_file power.xml\n'
+    contains "$output" '-power_simulation_enabled 0'
     contains "$output" '-gpgpu_cache:dl1 N:64:128:6,'
     contains "$output" ',ok,30,'
 }

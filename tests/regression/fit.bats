@@ -213,3 +213,11 @@ terms() {
         [ "$(column term <out)" = intercept ]
     done
 }
+
+@test "stepwise finds where a product of two resources stops helping" {
+    study a,b,c,time 'for (a = 1; a <= 10; a++) for (b = 1; b <= 10; b++) print a, b, (a + b) % 3, 1000 / (a * b < 32 ? a * b : 32)'
+    formula=$(gpudse fit s.db --model=stepwise --format=table | grep '~')
+    contains "$formula" 'log2(min(a*b,'
+    gpudse fit s.db --formula="$formula" 2>notes
+    holds "$(sed 's/.*error //; s/%//' notes) < 5"
+}
