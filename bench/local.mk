@@ -1,6 +1,7 @@
 EXTRA_DIST += \
 	%D%/accuracy \
 	%D%/architecture \
+	%D%/effects \
 	%D%/fit \
 	%D%/overhead \
 	%D%/regression \

@@ -290,7 +290,7 @@ static void conclude(const Anova *anova, const bool *centre, Rows which, double 
     add_pure_error(anova->experiment, effects, centre, which);
     if (effects->residual_squares <= EXACT_FIT * effects->total_squares)
         effects->residual_squares = 0;
-    double variance = f_test_effects(effects);
+    double variance = f_test_effects(effects, !experiment_is_complete(anova->experiment));
     if (curvature_squares <= EXACT_FIT * effects->total_squares)
         curvature_squares = 0;
     if (!isnan(curvature_squares) && effects->residual_freedom)

@@ -2,6 +2,7 @@
 #include "analysis/effects.h"
 
 #include "analysis/anova.h"
+#include "analysis/grid.h"
 #include "analysis/paired.h"
 
 #include <gsl/gsl_cdf.h>
@@ -16,8 +17,9 @@ enum {
     POINTS_PER_PROBLEM = 2000
 };
 
-/* In standard deviations of the model, and the number of points beyond which it wanes. */
-static const double UNEXPLORED = 1.5, FEW_POINTS = 100;
+/* Of the model's doubt over its errors, as a share of the variance that it predicts. On kernels
+ * and made-up machines, designs gave up to 0.09, and most searches over 0.3. */
+static const double MOST_EXCESS = 0.15;
 
 struct EffectsEstimator {
     const Space *space;
@@ -84,62 +86,63 @@ static double assess_model(const double *held_out, Surface *surface, Effects *ef
     const Observed *observed = surface->experiment->observed;
     g_autofree double *sizes = g_new(double, observed->count);
     size_t count = 0;
+    double sum = 0;
     for (size_t i = 0; i < observed->count; i++) {
-        sizes[count] = fabs(effects_scale(effects, held_out[observed->run[i]]) -
-                            effects_scale(effects, observed_response(observed, i)));
-        count += isfinite(sizes[count]) != 0;
+        double error = effects_scale(effects, held_out[observed->run[i]]) -
+                       effects_scale(effects, observed_response(observed, i));
+        if (!isfinite(error))
+            continue;
+        sizes[count++] = fabs(error);
+        sum += fabs(effects->logarithmic ? expm1(error) : error);
     }
     if (!count)
         return 0;
-    effects->model_error = gsl_stats_mean(sizes, 1, count);
+    effects->model_error = sum / (double)count;
     surface->noise = gsl_stats_median(sizes, 1, count) / gsl_cdf_ugaussian_Qinv(0.25);
     return gsl_stats_variance_with_fixed_mean(sizes, 1, count, 0);
 }
 
-/* The model shrinks towards nothing an effect that it has not seen, and its posterior then leaves
- * too little room for one. The room that is added grows with how much less sure the model is over
- * the region than at the runs. bench/effects measures how often the intervals then hold. */
-static double unexplored_margin(const Surface *surface)
+/* Whether the model is much less sure over the region than at the runs, as it is after a search.
+ * Far from every run it reverts to its mean, and would show no effect. */
+static bool is_unexplored(const Surface *surface)
 {
     Points some = *region_sample(surface->region);
     some.count = MIN(some.count, INTERVAL_POINTS);
     Prediction predictions[INTERVAL_POINTS];
     surrogate_predict(surface->surrogate, &some, predictions);
-    double variance = 0;
+    double variance = 0, centres[INTERVAL_POINTS];
     for (size_t i = 0; i < some.count; i++) {
         double width = effects_scale(surface->effects, predictions[i].upper) -
                        effects_scale(surface->effects, predictions[i].lower);
         variance += isfinite(width) ? pow(width / 4, 2) / (double)some.count : 0;
+        centres[i] = effects_scale(surface->effects, predictions[i].predicted);
     }
     double at_runs = M_PI_2 * pow(surface->effects->model_error, 2);
-    double scarcity = fmin(FEW_POINTS / (double)surface->experiment->points->count, 1);
-    return UNEXPLORED * sqrt(scarcity * fmax(variance - fmax(at_runs, 0), 0));
+    return variance - at_runs > MOST_EXCESS * gsl_stats_variance(centres, 1, some.count);
 }
 
-static void estimate_by_pairs(EffectsEstimator *estimator, const Experiment *experiment,
-                              Effects *effects)
+/* Complete SURFACE, and read the effects from it. */
+static void estimate_by_pairs(EffectsEstimator *estimator, Surface *surface, Effects *effects)
 {
-    g_autoptr(Region) region = region_new(experiment);
-    Surface surface = {experiment, effects, region, .surrogate = NULL};
     double unexplained = 0;
-    effects->method = region_is_measured(region) ? EFFECTS_MEASURED : EFFECTS_MODELLED;
+    effects->method = region_is_measured(surface->region) ? EFFECTS_MEASURED : EFFECTS_MODELLED;
     if (effects->method == EFFECTS_MODELLED) {
-        surface.surrogate = model_of(estimator);
-        unexplained = assess_model(estimator->held_out, &surface, effects);
-        surface.unexplored = unexplored_margin(&surface);
+        surface->surrogate = model_of(estimator);
+        unexplained = assess_model(estimator->held_out, surface, effects);
+        if (is_unexplored(surface)) {
+            effects->method = EFFECTS_AROUND_RUNS;
+            region_keep_to_runs(surface->region);
+        }
     }
-    paired_estimate(&surface, experiment->problem ? POINTS_PER_PROBLEM : POINTS_OVERALL,
+    paired_estimate(surface, surface->experiment->problem ? POINTS_PER_PROBLEM : POINTS_OVERALL,
                     unexplained, effects);
 }
 
 /* Whether the effects are differences between runs that have no noise and leave nothing out. */
 static bool is_exact(const Experiment *experiment, const Effects *effects)
 {
-    double combinations = 1;
-    for (size_t f = 0; f < experiment->n_factors; f++)
-        combinations *= (double)experiment->seen[experiment->factors[f]]->count;
     return experiment->space->deterministic && !experiment->space->recorded &&
-           effects->method == EFFECTS_ANOVA && combinations == (double)experiment->points->count;
+           effects->method == EFFECTS_ANOVA && experiment_is_complete(experiment);
 }
 
 static void make_exact(Effects *effects)
@@ -158,7 +161,7 @@ static int compare_effects(const void *a, const void *b, void *data G_GNUC_UNUSE
     return fabs(first - second) <= ROUNDING * first ? 0 : first > second ? -1 : 1;
 }
 
-Effects *effects_estimate(EffectsEstimator *estimator, const Value *problem)
+static Effects *estimate(EffectsEstimator *estimator, const Value *problem, bool with_grids)
 {
     g_autoptr(Experiment) experiment =
         experiment_new(estimator->space, estimator->runs, estimator->values, problem);
@@ -169,15 +172,30 @@ Effects *effects_estimate(EffectsEstimator *estimator, const Value *problem)
                          .curvature = NAN,
                          .curvature_p_value = NAN,
                          .model_error = NAN};
-    if (experiment->n_factors && !anova_estimate(experiment, effects))
-        estimate_by_pairs(estimator, experiment, effects);
+    bool paired = experiment->n_factors && !anova_estimate(experiment, effects);
+    g_autoptr(Region) region = paired ? region_new(experiment) : NULL;
+    Surface surface = {experiment, effects, region, .surrogate = NULL};
+    if (paired)
+        estimate_by_pairs(estimator, &surface, effects);
     if (is_exact(experiment, effects))
         make_exact(effects);
     effects->lenth = effects_lenth(effects);
     g_qsort_with_data(effects->effect, (int)effects->count, sizeof(Effect), compare_effects, NULL);
     for (size_t rank = 0; rank < effects->count; rank++)
         effects->effect[rank].half_normal = half_normal_quantile(rank, effects->count);
+    if (with_grids)
+        add_grids(experiment, paired ? &surface : NULL, effects);
     return effects;
+}
+
+Effects *effects_estimate(EffectsEstimator *estimator, const Value *problem)
+{
+    return estimate(estimator, problem, false);
+}
+
+Effects *effects_to_plot(EffectsEstimator *estimator)
+{
+    return estimate(estimator, NULL, true);
 }
 
 Effects *effects_of_objective(const Space *space, const Runs *runs, const double *values)

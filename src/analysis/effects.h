@@ -14,6 +14,13 @@ typedef struct {
     size_t runs;   /* that had this level */
 } LevelMean;
 
+/* The mean response for some levels of two parameters. */
+typedef struct {
+    size_t parameters[2]; /* the one with more levels first */
+    Points *levels[2];
+    double *means; /* a row for each level of the second; NaN where no point is valid */
+} EffectGrid;
+
 /* Sizes are on the effects' scale. What the runs cannot tell is NaN. */
 typedef struct {
     char *name;           /* "a" or "a:b" */
@@ -39,12 +46,14 @@ typedef struct {
     size_t n_levels; /* of a main effect */
     LevelMean *levels;
     size_t best, worst; /* among them */
+    EffectGrid *grid;   /* of a strong pair, if grids were asked for; or NULL */
 } Effect;
 
 typedef enum {
-    EFFECTS_ANOVA,    /* plain means of an orthogonal design */
-    EFFECTS_MEASURED, /* runs that differ in one parameter */
-    EFFECTS_MODELLED  /* the automatic model at valid points that differ in one parameter */
+    EFFECTS_ANOVA,      /* plain means of an orthogonal design */
+    EFFECTS_MEASURED,   /* runs that differ in one parameter */
+    EFFECTS_MODELLED,   /* the automatic model at valid points that differ in one parameter */
+    EFFECTS_AROUND_RUNS /* the same, but one of those is a run */
 } EffectsMethod;
 
 typedef struct {
@@ -61,7 +70,7 @@ typedef struct {
     Lenth lenth;
     double curvature; /* with centre points, the corners' mean less theirs; otherwise NaN */
     double curvature_p_value;
-    double model_error; /* if modelled, the mean size of its held-out errors on that scale */
+    double model_error; /* mean, held out; a share of the response if the scale is logarithmic */
 } Effects;
 
 /* A response whose effects are wanted. It fits the automatic model when that is first needed. */
@@ -78,7 +87,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(EffectsEstimator, effects_estimator_free)
  * chosen parameter's effect is its mean over the problems. */
 Effects *effects_estimate(EffectsEstimator *estimator, const Value *problem);
 
-/* The same overall, for VALUES of the objective. */
+/* The effects overall, with grids. */
+Effects *effects_to_plot(EffectsEstimator *estimator);
+
+/* The effects overall, for VALUES of the objective. */
 Effects *effects_of_objective(const Space *space, const Runs *runs, const double *values);
 
 void effects_free(Effects *effects);

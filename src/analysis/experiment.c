@@ -66,6 +66,14 @@ void experiment_free(Experiment *experiment)
     g_free(experiment);
 }
 
+bool experiment_is_complete(const Experiment *experiment)
+{
+    double combinations = 1;
+    for (size_t f = 0; f < experiment->n_factors; f++)
+        combinations *= (double)experiment->seen[experiment->factors[f]]->count;
+    return combinations == (double)experiment->points->count;
+}
+
 double effects_scale(const Effects *effects, double value)
 {
     return effects->logarithmic ? log(value) : value;
@@ -97,6 +105,12 @@ void effect_clear(Effect *effect)
     g_free(effect->name);
     g_strfreev(effect->aliases);
     g_free(effect->levels);
+    if (!effect->grid)
+        return;
+    points_free(effect->grid->levels[0]);
+    points_free(effect->grid->levels[1]);
+    g_free(effect->grid->means);
+    g_free(effect->grid);
 }
 
 void effect_set_levels(Effect *effect, const Effects *effects, const Experiment *experiment,

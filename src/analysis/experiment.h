@@ -30,6 +30,9 @@ static inline const Points *experiment_levels(const Experiment *experiment, size
     return experiment->seen[experiment->factors[factor]];
 }
 
+/* Whether it has every combination of the levels that were seen. */
+bool experiment_is_complete(const Experiment *experiment);
+
 /* Between the response's own units and the scale of EFFECTS. */
 double effects_scale(const Effects *effects, double value);
 double effects_unscale(const Effects *effects, double scaled);

@@ -53,14 +53,15 @@ Explanation *explanation_new(const Space *space, const Runs *runs, const Surroga
     g_autoptr(Observed) observed = observed_new(space, runs->points, response, NULL);
     const Regression *regression = surrogate_regression(surrogate);
     Explanation *explanation = g_new(Explanation, 1);
-    *explanation = (Explanation){.space = space,
-                                 .model = model,
-                                 .response = name ? name : space->objective,
-                                 .runs = observed->count,
-                                 .left_out = runs->count - observed->count,
-                                 .regression = regression ? regression_summary(regression) : NULL,
-                                 .discoveries = surrogate_terms(surrogate),
-                                 .problems = problems_to_list(space, observed)};
+    *explanation = (Explanation){
+        .space = space,
+        .model = model,
+        .response = name ? name : space->objective,
+        .runs = observed->count,
+        .left_out = runs->count - observed->count,
+        .regression = regression ? regression_summary(regression) : NULL,
+        .discoveries = surrogate_is_network(surrogate) ? NULL : surrogate_terms(surrogate),
+        .problems = problems_to_list(space, observed)};
     const Criterion *criterion = name ? NULL : space->objectives;
     for (size_t i = 0; name && i < space->n_objectives; i++)
         if (g_str_equal(name, space->objectives[i].text))
@@ -87,7 +88,7 @@ void explanation_free(Explanation *explanation)
 {
     if (!explanation)
         return;
-    g_array_unref(explanation->discoveries);
+    g_clear_pointer(&explanation->discoveries, g_array_unref);
     effects_estimator_free(explanation->estimator);
     g_free(explanation->values);
     points_free(explanation->problems);

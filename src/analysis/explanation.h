@@ -23,8 +23,8 @@ typedef struct {
     size_t left_out;
     Misses misses;                       /* of predictions that did not use their run */
     const RegressionSummary *regression; /* NULL unless the model is least squares */
-    GArray *discoveries;
-    double *values; /* of the response, for each run */
+    GArray *discoveries;                 /* NULL if the model looks for none */
+    double *values;                      /* of the response, for each run */
     EffectsEstimator *estimator;
     const char *best, *worst; /* or "lowest" and "highest", if the response is no objective */
     Points *problems;         /* none if there is only one, or too many to list */

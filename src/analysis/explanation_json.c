@@ -38,7 +38,7 @@ static void put_regression(Json *json, const RegressionSummary *summary)
 static void put_discoveries(Json *json, const GArray *discoveries)
 {
     json_begin_array(json, "terms");
-    for (size_t i = 0; i < discoveries->len; i++) {
+    for (size_t i = 0; discoveries && i < discoveries->len; i++) {
         const Discovery *term = &g_array_index(discoveries, Discovery, i);
         json_begin_object(json, NULL);
         json_text(json, "term", term->name);
@@ -112,7 +112,8 @@ static void put_effects(Json *json, const Explanation *explanation, size_t probl
 {
     static const char *const methods[] = {[EFFECTS_ANOVA] = "anova",
                                           [EFFECTS_MEASURED] = "measured",
-                                          [EFFECTS_MODELLED] = "modelled"};
+                                          [EFFECTS_MODELLED] = "modelled",
+                                          [EFFECTS_AROUND_RUNS] = "around_runs"};
     g_autoptr(Effects) effects = explanation_effects(explanation, problem);
     json_text(json, "effects_method", effects->count ? methods[effects->method] : NULL);
     json_text(json, "effects_scale", effects->logarithmic ? "log" : "linear");

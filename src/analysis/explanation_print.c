@@ -140,7 +140,7 @@ void explanation_print(const Explanation *explanation, Format format, bool effec
             print_regression(explanation->regression);
         else if (!effects_only && explanation->limits)
             print_bottlenecks(explanation);
-        else if (!effects_only)
+        else if (!effects_only && explanation->discoveries)
             print_discoveries(explanation->discoveries);
         explanation_print_effects(explanation, format, effects_only);
     } else if (explanation->regression && !effects_only) {

@@ -8,5 +8,6 @@ double f_test(double squares, size_t freedom, double variance, size_t residual_f
 
 /* Test each effect against the residual, and return the variance of the noise. Their standard
  * errors come in units of its root. Where too few degrees of freedom are left, a two-level design
- * is judged by Lenth's method, and any other has its main effects tested against its pairs. */
-double f_test_effects(Effects *effects);
+ * is judged by Lenth's method, and any other has its main effects tested against its pairs. So has
+ * a FRACTION whose residual is exactly 0. */
+double f_test_effects(Effects *effects, bool fraction);

@@ -34,13 +34,13 @@ static void add_pair(const Surface *surface, const size_t parameters[2], const P
     double variance = 0, n = (double)count, size = gsl_stats_mean(sizes, 1, count);
     if (surface->surrogate)
         lines_add_covariance(surface, lines, weights, 1, &variance);
-    variance =
-        fmax(variance, 0) / (n * n) + (lines->all ? 0 : gsl_stats_variance(sizes, 1, count) / n);
+    variance = fmax(variance / (n * n), least_variance(surface)) +
+               (lines->all ? 0 : gsl_stats_variance(sizes, 1, count) / n);
     double freedom = surface->surrogate ? model_freedom(surface) : n - 1;
     Effect *effect = effects_append(effects, surface->experiment->space, parameters, 2);
     effect->effect = size;
     effect->std_error = sqrt(variance);
-    effect->margin = hypot(effect->std_error * largest_t_quantile(1, freedom), surface->unexplored);
+    effect->margin = effect->std_error * largest_t_quantile(1, freedom);
     effect->bound = fabs(size) + effect->margin;
     effect->p_value = largest_t_p_value(
         t_statistic(size, effect->std_error, fmax(fabs(lines->values[0]), 1e-3)), 1, freedom);

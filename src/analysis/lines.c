@@ -194,3 +194,9 @@ double model_freedom(const Surface *surface)
     double points = (double)surface->experiment->points->count;
     return fmax(fmax(points - (double)surface->experiment->n_factors, points / 3) / 2, 1);
 }
+
+double least_variance(const Surface *surface)
+{
+    double variance = G_PI_2 * pow(surface->effects->model_error, 2);
+    return isnan(variance) ? 0 : 4 * variance / (double)surface->experiment->points->count;
+}

@@ -9,7 +9,6 @@ typedef struct {
     const Effects *effects; /* for their scale */
     Region *region;
     const Surrogate *surrogate; /* NULL if the region is measured */
-    double unexplored;          /* what every margin allows for effects where no run has been */
     double noise;               /* a robust standard deviation of the model's held-out errors */
 } Surface;
 
@@ -49,3 +48,7 @@ void lines_add_covariance(const Surface *surface, const Lines *lines, const doub
 
 /* The degrees of freedom that the model's variances are taken to have. */
 double model_freedom(const Surface *surface);
+
+/* What the variance of a modelled effect is at least: that of half of the runs against the others,
+ * if the model's errors were noise. A model that has given up on a parameter is surer than that. */
+double least_variance(const Surface *surface);

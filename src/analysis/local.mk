@@ -14,6 +14,8 @@ libcore_a_SOURCES += \
 	%D%/explanation_print.c \
 	%D%/f_test.c \
 	%D%/f_test.h \
+	%D%/grid.c \
+	%D%/grid.h \
 	%D%/hidden_pair.c \
 	%D%/hidden_pair.h \
 	%D%/holes.c \

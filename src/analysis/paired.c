@@ -54,17 +54,17 @@ static double cost_sign(const Surface *surface)
     return surface->effects->maximize ? -1 : 1;
 }
 
-/* Every level if they are few; else those that were run; else some of those, and the winner's. */
+/* Every level if they are few, unless a screening design has used its own; else those that were
+ * run; else some of those, and the winner's. */
 static Points *levels_to_compare(const Surface *surface, size_t p)
 {
     const Experiment *experiment = surface->experiment;
     const Parameter *parameter = &experiment->space->parameters[p];
     const Points *seen = experiment->seen[p];
     size_t most = surface->surrogate ? MOST_MODELLED_LEVELS : MOST_MEASURED_LEVELS;
-    bool smooth = surface->surrogate && parameter->continuous && seen->count > 3;
-    const Points *from = smooth || (surface->surrogate && parameter->levels->count <= most)
-                             ? parameter->levels
-                             : seen;
+    bool whole = surface->surrogate && seen->count > DESIGN_LEVELS &&
+                 (parameter->continuous || parameter->levels->count <= most);
+    const Points *from = whole ? parameter->levels : seen;
     size_t count = from->count <= most ? from->count : SPREAD_LEVELS, lowest, highest;
     g_autoptr(Points) levels = points_new(1);
     for (size_t i = 0; i < count; i++)
@@ -223,10 +223,12 @@ static void add_model_covariance(const Surface *surface, const Comparison *c, do
     lines_add_covariance(surface, c->lines, weights, n, covariance);
 }
 
-static double deviation_of(const double *covariance, size_t n, size_t l, size_t k)
+/* Of the difference between the levels L and K. */
+static double deviation_of(const Surface *surface, const double *covariance, size_t n, size_t l,
+                           size_t k)
 {
     double variance = covariance[l * n + l] + covariance[k * n + k] - 2 * covariance[l * n + k];
-    return variance < 0 ? 0 : sqrt(variance);
+    return l == k ? 0 : sqrt(fmax(variance, least_variance(surface)));
 }
 
 /* How many independent pairs the COUNT levels in ROWS amount to, by Satterthwaite's rank of their
@@ -272,10 +274,9 @@ static void test_levels(const Surface *surface, const Comparison *c, Scatter sca
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < i; k++) {
             double difference = fabs(c->mean[tested[i]] - c->mean[tested[k]]);
-            double deviation = deviation_of(covariance, n, tested[i], tested[k]);
+            double deviation = deviation_of(surface, covariance, n, tested[i], tested[k]);
             largest = fmax(largest, t_statistic(difference, deviation, c->mean[tested[i]]));
-            effect->bound =
-                fmax(effect->bound, difference + hypot(reach * deviation, surface->unexplored));
+            effect->bound = fmax(effect->bound, difference + reach * deviation);
         }
     effect->p_value = largest_t_p_value(largest, pairs, freedom);
     if (surface->surrogate && !effect->confounded && effect->p_value > BEYOND_DOUBT)
@@ -283,10 +284,7 @@ static void test_levels(const Surface *surface, const Comparison *c, Scatter sca
                                largest_t_p_value(local_t_statistic(surface, effect), 1, freedom));
     for (size_t l = 0; l < effect->n_levels; l++)
         effect->levels[l].margin =
-            l == effect->best
-                ? 0
-                : hypot(reach * deviation_of(covariance, n, rows[l], rows[effect->best]),
-                        surface->unexplored);
+            reach * deviation_of(surface, covariance, n, rows[l], rows[effect->best]);
     effect->margin = effect->levels[effect->worst].margin;
     effect->std_error = effect->margin / reach;
 }

@@ -7,13 +7,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-enum {
-    SAMPLE = 2048,
-    FEWEST_DRAWN = 16,
-    DESIGN_LEVELS = 3, /* a parameter that was run at no more is averaged over those alone */
-    FILL_ROWS = 200,
-    FEASIBILITY_POINTS = 256
-};
+enum { SAMPLE = 2048, FEWEST_DRAWN = 16, FILL_ROWS = 200, FEASIBILITY_POINTS = 256 };
 
 /* Shares of a row's neighbours, or of the valid points, that a table must have to count as whole.
  */
@@ -208,6 +202,11 @@ const Points *region_sample(const Region *region)
 const Points *region_runs(const Region *region)
 {
     return region->runs;
+}
+
+void region_keep_to_runs(Region *region)
+{
+    points_free(g_steal_pointer(&region->sample));
 }
 
 bool region_is_listed(const Region *region)

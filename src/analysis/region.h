@@ -4,6 +4,8 @@
 
 #include "analysis/experiment.h"
 
+enum { DESIGN_LEVELS = 3 }; /* a parameter that was run at no more is seen at those alone */
+
 typedef struct Region Region;
 
 /* EXPERIMENT must outlive it. */
@@ -19,6 +21,9 @@ const Points *region_sample(const Region *region);
 
 /* Likewise, some of those that were measured. */
 const Points *region_runs(const Region *region);
+
+/* Let those be the sample from now on. */
+void region_keep_to_runs(Region *region);
 
 /* Whether the sample has them all. */
 bool region_is_listed(const Region *region);

@@ -102,8 +102,9 @@ static void append_unclear(GString *text, const Effects *effects, const Effect *
         }
     }
     for (const Effect *pair = effects->effect; pair < effects->effect + effects->count; pair++)
-        if (is_notable(effects, pair) && (pair->parameters[0] == effect->parameters[0] ||
-                                          pair->parameters[1] == effect->parameters[0])) {
+        if (is_notable(effects, pair) && !*pair->aliases &&
+            (pair->parameters[0] == effect->parameters[0] ||
+             pair->parameters[1] == effect->parameters[0])) {
             g_string_append_printf(text, " on average, but see %s", pair->name);
             return;
         }
@@ -126,11 +127,45 @@ char *verdict_method(const Effects *effects)
     GString *text =
         g_string_new("These compare valid points that differ in one parameter, by the auto model");
     if (isfinite(effects->model_error))
-        g_string_append_printf(
-            text, effects->logarithmic ? " (typical error %.2g%%)" : " (typical error %.3g)",
-            effects->logarithmic ? fmin(100 * expm1(effects->model_error), 99)
-                                 : effects->model_error);
-    return g_string_free(g_string_append_c(text, '.'), false);
+        g_string_append_printf(text,
+                               effects->logarithmic ? " (mean error %.1f%%)" : " (mean error %.3g)",
+                               effects->model_error * (effects->logarithmic ? 100 : 1));
+    g_string_append(
+        text, effects->method == EFFECTS_AROUND_RUNS
+                  ? ". They hold around the runs; 'gpudse tune --goal=model' explores the rest."
+                  : ".");
+    return g_string_free(text, false);
+}
+
+/* Whether PAIR is that of the parameters A and B, in that order, or has it as an alias. */
+static bool stands_for(const Effect *pair, const char *a, const char *b)
+{
+    g_autofree char *negative = g_strdup_printf("-%s:%s", a, b);
+    const char *const *aliases = (const char *const *)pair->aliases;
+    return g_str_equal(pair->name, negative + 1) || g_strv_contains(aliases, negative) ||
+           g_strv_contains(aliases, negative + 1);
+}
+
+/* Of aliased pairs, that of the strongest parameters is the likeliest (effect heredity). */
+static void append_pair(GString *text, const Space *space, const Effects *effects,
+                        const Effect *pair)
+{
+    const char *first = space->names[pair->parameters[0]],
+               *second = space->names[pair->parameters[1]];
+    g_autoptr(GPtrArray) ranking = verdict_ranking(effects);
+    const Effect **mains = (const Effect **)ranking->pdata;
+    double most = 0;
+    for (size_t i = 0; *pair->aliases && i < ranking->len; i++)
+        for (size_t k = 0; k < ranking->len; k++)
+            if (mains[i]->share * mains[k]->share > most &&
+                stands_for(pair, mains[i]->name, mains[k]->name)) {
+                most = mains[i]->share * mains[k]->share;
+                first = mains[i]->name;
+                second = mains[k]->name;
+            }
+    g_string_append_printf(text, "%s%s with %s", text->len ? ", " : "", first, second);
+    if (*pair->aliases)
+        g_string_append(text, " (or a pair aliased with it)");
 }
 
 char *verdict_interactions(const Space *space, const Effects *effects)
@@ -139,9 +174,7 @@ char *verdict_interactions(const Space *space, const Effects *effects)
     size_t count = 0;
     for (const Effect *pair = effects->effect; pair < effects->effect + effects->count; pair++)
         if (is_notable(effects, pair) && count++ < PAIRS_NAMED)
-            g_string_append_printf(
-                text, "%s%s with %s%s", text->len ? ", " : "", space->names[pair->parameters[0]],
-                space->names[pair->parameters[1]], *pair->aliases ? " (or an alias)" : "");
+            append_pair(text, space, effects, pair);
     if (count > PAIRS_NAMED)
         g_string_append_printf(text, ", and %zu more", count - PAIRS_NAMED);
     return count ? g_strdup_printf("These interact, so that one's effect depends on the other: %s.",

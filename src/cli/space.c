@@ -1,6 +1,7 @@
 /* gpudse space: check a space and describe it. */
 #include "cli/cli.h"
 #include "measure/backend.h"
+#include "space/level_order.h"
 
 enum { LEVELS_SHOWN = 12 };
 
@@ -64,25 +65,6 @@ static void print_json(const Space *space, const Size *size)
     json_end_object(&json);
 }
 
-static char *join_levels(const Parameter *parameter, size_t most)
-{
-    const Points *levels = parameter->levels;
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < levels->count; i++) {
-        if (i + 2 == most && levels->count > most) {
-            g_string_append(text, ", ...");
-            i = levels->count - 1;
-        }
-        g_string_append_printf(text, "%s%s", i ? ", " : "", VALUE_STR(levels->values[i]));
-        if (parameter->continuous && levels->values[i] == parameter->span.low) {
-            g_string_append_printf(text, "..%s%s", VALUE_STR(parameter->span.high),
-                                   parameter->logarithmic ? " log" : "");
-            i = (size_t)points_find(levels, &parameter->span.high);
-        }
-    }
-    return g_string_free(text, false);
-}
-
 static void print_rows(const Space *space, Format format)
 {
     Printer *printer = printer_new(stdout, format);
@@ -92,8 +74,8 @@ static void print_rows(const Space *space, Format format)
     printer_column(printer, "levels");
     for (size_t p = 0; p < space->n_parameters; p++) {
         const Points *levels = space->parameters[p].levels;
-        g_autofree char *text =
-            join_levels(&space->parameters[p], format == FORMAT_TABLE ? LEVELS_SHOWN : SIZE_MAX);
+        g_autofree char *text = parameter_describe(
+            &space->parameters[p], format == FORMAT_TABLE ? LEVELS_SHOWN : SIZE_MAX);
         printer_text(printer, space->names[p]);
         printer_text(printer, role(space, p));
         printer_value(printer, (double)levels->count);

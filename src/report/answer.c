@@ -1,13 +1,19 @@
 #include "report/answer.h"
 
 #include "analysis/explanation.h"
+#include "analysis/verdict.h"
+#include "optimise/confirm.h"
 #include "optimise/table/aggregate.h"
+#include "optimise/table/columns.h"
+#include "optimise/table/gain.h"
 #include "report/html.h"
+#include "report/listing.h"
+#include "report/prospects.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { LEADERS_SHOWN = 5 };
+enum { STRONGEST_NAMED = 3 };
 
 /* A model that leaves more of the variance than this explains nothing. */
 static const double UNEXPLAINED = 0.9;
@@ -15,63 +21,36 @@ static const double UNEXPLAINED = 0.9;
 /* A smaller factor would be printed as 1. */
 static const double LEAST_GAIN = 1.005;
 
-static void write_point(const Findings *findings, GString *html, const Value *point, size_t first)
+static void write_configuration(const Space *space, GString *html, const Value *point, size_t first)
 {
-    const Space *space = findings->space;
-    g_string_append(html, "<code>");
-    for (size_t i = first; i < space->n_parameters; i++)
-        html_append(html, "%s%s=%s", i > first ? ", " : "", space->names[i], VALUE_STR(point[i]));
-    g_string_append(html, "</code>");
+    g_string_append(html, "<b>");
+    listing_point(space, html, point, first, space->n_parameters);
+    g_string_append(html, "</b></p>\n");
 }
 
-static void write_gain(const Findings *findings, GString *html, double best, double usual)
+static void write_value(const Space *space, GString *html, const char *name, double value)
 {
-    if (best > 0 && usual > 0)
-        html_append(html, "%.3g times better",
-                    findings->space->maximize ? best / usual : usual / best);
-    else
-        html_append(html, "better by %.4g", fabs(best - usual));
+    const char *unit = space_unit(space, name);
+    html_append(html, "<b>%s%s%s</b>", FIGURE(value), unit ? " " : "", unit ? unit : "");
 }
 
-/* The values come before the parameters, which may not all fit on the page. */
-static void begin_table(const Findings *findings, GString *html, const char *remark)
+static void write_gain(const Space *space, const TableGain *gain, GString *html)
 {
-    html_append(html, "<div class=\"wide\"><table><tr><th>%s</th><th>95%% interval</th><th>%s</th>",
-                findings->objective, remark);
-    for (size_t i = 0; i < findings->space->n_parameters; i++)
-        html_append(html, "<th>%s</th>", findings->space->names[i]);
-    g_string_append(html, "</tr>\n");
+    g_autofree char *sentence = gain_describe(gain, space);
+    if (sentence)
+        html_append(html, "<p><b>Gain:</b> %s.</p>\n", sentence);
 }
 
-static void write_row(const Findings *findings, GString *html, const Value *point, Prediction value,
-                      const char *remark)
+static void write_unmet(const Space *space, GString *html)
 {
-    html_append(html, "<tr><td>%.4g</td><td>", value.predicted);
-    if (value.lower < value.upper)
-        html_append(html, "%.4g to %.4g", value.lower, value.upper);
-    html_append(html, "</td><td>%s</td>", remark);
-    for (size_t i = 0; i < findings->space->n_parameters; i++)
-        html_append(html, "<td>%s</td>", VALUE_STR(point[i]));
-    g_string_append(html, "</tr>\n");
+    g_autofree char *limits = g_strjoinv(" and ", space->limits);
+    html_append(html, "<p><b>No point meets the limit %s.</b></p>\n", limits);
 }
 
-/* Say how good the model is. Returns whether it was tested and explains nothing. */
-static bool write_accuracy(Findings *findings, GString *html)
-{
-    const Runs *runs = findings->runs;
-    const double *held_out = findings_held_out(findings);
-    if (!held_out) {
-        html_append(html, "<p>There is no model: %s.</p>\n", findings->no_surrogate->message);
-        return false;
-    }
-    Misses misses = misses_measure(held_out, runs->objective, runs->count);
-    if (isnan(misses.rms))
-        return false;
-    bool relative = !isnan(misses.percent);
-    html_append(html,
-                "<p>On runs that it had not seen, the model is off by %.3g%s on average.</p>\n",
-                relative ? misses.percent : misses.rms, relative ? "%" : "");
+/* ---- How sure it is ---- */
 
+static bool explains_nothing(const Runs *runs, Misses misses)
+{
     g_autofree double *measured = g_new(double, runs->count);
     size_t count = 0;
     for (size_t i = 0; i < runs->count; i++)
@@ -83,70 +62,103 @@ static bool write_accuracy(Findings *findings, GString *html)
 
 static void write_certainty(Findings *findings, GString *html)
 {
-    const Ranking *ranking = findings->ranking;
-    bool unexplained = write_accuracy(findings, html);
-    size_t ties = ranking_ties(ranking, 0);
-    g_string_append(html, "<p>");
-    if (isnan(ranking->noise))
-        g_string_append(html, "No point has run twice, so the noise is unknown. ");
-    else
-        html_append(html, "Runs of one point vary by %.2g%s. ",
-                    ranking->noise * (ranking->relative ? 100 : 1), ranking->relative ? "%" : "");
-    if (ties > 1)
-        html_append(html, "<b>The leaders cannot be told apart:</b> %zu points tie.", ties);
-    else if (isnan(ranking->noise) && unexplained)
-        g_string_append(html, "The parameters explain none of the differences between runs, so "
+    const Runs *runs = findings->runs;
+    const double *held_out = findings_held_out(findings);
+    Misses misses =
+        held_out ? misses_measure(held_out, runs->objective, runs->count) : (Misses){NAN, NAN};
+    bool exact = findings->space->deterministic && !findings->space->recorded;
+    g_autofree char *noise = exact ? g_strdup("runs are declared deterministic")
+                                   : confirm_describe(findings->space, runs);
+    html_append(html, "<p><b>Certainty:</b> %s.", noise);
+    if (!held_out)
+        html_append(html, " There is no model: %s.", findings->no_surrogate->message);
+    else if (!isnan(misses.percent))
+        html_append(html, " On runs that it had not seen, the model is off by %.1f%% on average.",
+                    misses.percent);
+    else if (!isnan(misses.rms))
+        html_append(html, " On runs that it had not seen, the model is off by about %.3g.",
+                    misses.rms);
+    if (!exact && isnan(findings->ranking->noise) && explains_nothing(runs, misses))
+        g_string_append(html, " The parameters explain none of the differences between runs, so "
                               "<b>the leaders cannot be told apart</b> from noise.");
-    else if (!isnan(ranking->noise) && ranking->count > 1)
-        g_string_append(html, "Its lead over the next point is more than noise.");
     g_string_append(html, "</p>\n");
 }
 
+static void write_strongest(Findings *findings, GString *html)
+{
+    const Effects *effects = findings_effects(findings);
+    if (!effects)
+        return;
+    g_autoptr(GPtrArray) mains = verdict_ranking(effects);
+    size_t named = 0;
+    html_append(html, "<p><b>What matters most to %s:</b> ", findings->objective);
+    for (size_t i = 0; i < mains->len && named < STRONGEST_NAMED; i++) {
+        const Effect *effect = mains->pdata[i];
+        if (!effect_is_significant(effect) || effect->parameters[0] < findings->space->n_problem)
+            continue;
+        g_autofree char *share = verdict_share(effect->share);
+        html_append(html, "%s<code>%s</code> (%s%s)", named ? ", " : "", effect->name, share,
+                    named ? "" : " of the variance");
+        named++;
+    }
+    g_string_append(html, named ? ".</p>\n" : "the runs cannot tell.</p>\n");
+}
+
+/* ---- The kinds of answer ---- */
+
 static void write_best_point(Findings *findings, GString *html)
 {
-    const Ranking *ranking = findings->ranking;
-    const Standing *leader = ranking->standings;
-    g_string_append(html, "<div class=\"answer\"><p>The best point measured is ");
-    write_point(findings, html, leader->point, 0);
-    html_append(html, "</p>\n<p>Its %s is <b>%.4g</b>", findings->objective, leader->median);
-    if (ranking->count > 2) {
-        g_string_append(html, ", which is <b>");
-        write_gain(findings, html, leader->median, ranking->standings[ranking->count / 2].median);
-        html_append(html, "</b> than the median of the %zu points that succeeded", ranking->count);
-    }
+    const Space *space = findings->space;
+    const Standing *leader = findings->ranking->standings;
+    if (leader->excess > 0)
+        write_unmet(space, html);
+    g_string_append(html,
+                    leader->excess > 0 ? "<p>The nearest is " : "<p>The best point measured is ");
+    write_configuration(space, html, leader->point, 0);
+    html_append(html, "<p>Its %s is ", findings->objective);
+    write_value(space, html, findings->objective, leader->median);
+    if (leader->counted > 1)
+        html_append(html, ", the median of %zu runs", leader->counted);
+    if (leader->lower < leader->upper)
+        html_append(html, " (95%% confidence interval of its true median: %s to %s)",
+                    FIGURE(leader->lower), FIGURE(leader->upper));
     g_string_append(html, ".</p>\n");
-    write_certainty(findings, html);
 
+    g_autoptr(Points) point = points_new(space->n_parameters);
+    points_append(point, leader->point);
+    ParameterTable alone = {point, &(Prediction){leader->median, NAN, NAN}, &(bool){true},
+                            .whole = true};
+    g_autoptr(Observations) observations = observations_new(space, findings->runs);
+    TableGain gain = table_gain(&alone, observations, findings_surrogate(findings), false);
+    if (!(leader->excess > 0))
+        write_gain(space, &gain, html);
+}
+
+/* The model's own favourite, if it has not been measured. */
+static void write_suggestion(Findings *findings, GString *html)
+{
     const ParameterTable *table = findings_table(findings);
-    if (table && !table->measured[0]) {
-        html_append(html, "<p>The model expects %.4g of a point not yet measured: ",
-                    table->predictions[0].predicted);
-        write_point(findings, html, points_row(table->points, 0), 0);
-        g_string_append(html, "</p>\n");
-    }
-    g_string_append(html, "</div>\n<h2>Leaders</h2>\n");
-    begin_table(findings, html, "runs");
-    for (size_t i = 0; i < MIN(ranking->count, LEADERS_SHOWN); i++) {
-        const Standing *s = &ranking->standings[i];
-        g_autofree char *runs = g_strdup_printf("%s%zu", i && s->tied ? "tied; " : "", s->runs);
-        write_row(findings, html, s->point, (Prediction){s->median, s->lower, s->upper}, runs);
-    }
-    g_string_append(html, "</table></div>\n");
+    if (!table || table->measured[0] || table->unmet)
+        return;
+    Prediction figure = table->predictions[0];
+    html_append(html, "<p>Worth a run: the model expects %s", FIGURE(figure.predicted));
+    if (figure.lower < figure.upper)
+        html_append(html, " (95%% interval for one run: %s to %s)", FIGURE(figure.lower),
+                    FIGURE(figure.upper));
+    g_string_append(html, " of ");
+    listing_point(findings->space, html, table->points->values, 0, findings->space->n_parameters);
+    g_string_append(html, "</p>\n");
 }
 
-/* The geometric mean of the predictions for POINTS; not finite unless all are positive. */
-static double predicted_mean(const Surrogate *surrogate, const Points *points)
+static void write_table(const Findings *findings, const ParameterTable *table, GString *html)
 {
-    g_autofree double *values = g_new(double, points->count);
-    surrogate_mean(surrogate, points, values);
-    double sum = 0;
-    for (size_t i = 0; i < points->count; i++)
-        sum += log(values[i]);
-    return exp(sum / (double)points->count);
-}
-
-static void write_table_gain(const Findings *findings, const ParameterTable *table, GString *html)
-{
+    size_t count = table->points->count, measured = 0;
+    for (size_t i = 0; i < count; i++)
+        measured += table->measured[i];
+    html_append(html,
+                "<p>The table has the best point for <b>%zu problems</b>: %zu measured, %zu "
+                "predicted.</p>\n",
+                count, measured, count - measured);
     TableGain gain = table->gain;
     if (!isfinite(gain.factor))
         return;
@@ -155,90 +167,124 @@ static void write_table_gain(const Findings *findings, const ParameterTable *tab
     else
         g_string_append(html, "<p>It is expected to be <b>no better</b>");
     html_append(html,
-                " (by the geometric mean over %zu problems) than using its commonest "
-                "configuration throughout: ",
+                " (by the geometric mean over %zu problems) than using its commonest configuration "
+                "throughout: ",
                 gain.problems);
-    write_point(findings, html, points_row(table->points, gain.row), findings->space->n_problem);
+    listing_point(findings->space, html, points_row(table->points, gain.row),
+                  findings->space->n_problem, findings->space->n_parameters);
     g_string_append(html, "</p>\n");
 }
 
-/* The gain of one point for all problems over a point drawn at random. */
-static void write_aggregate(Findings *findings, const ParameterTable *table, GString *html)
+/* The first objective and the others, and for an aggregate then their aggregates. */
+static MetricColumns columns_of(const Findings *findings, const ParameterTable *table)
 {
-    enum { DRAWN = 2000 };
-    html_append(html, "<p>The best point over all problems, by %s mean, is ",
-                findings->ranking->relative ? "geometric" : "arithmetic");
-    write_point(findings, html, points_row(table->points, 0), findings->space->n_problem);
-    g_string_append(html, "</p>\n");
-    g_autoptr(Observations) observations = observations_new(findings->space, findings->runs);
-    size_t ties = aggregate_ties(observations);
-    if (ties > 1)
-        html_append(html, "<p><b>The leaders cannot be told apart:</b> %zu points tie.</p>\n",
-                    ties);
-    if (!findings_surrogate(findings))
-        return;
-    g_autoptr(gsl_rng) rng = random_new(findings->seed, 0);
-    g_autoptr(Points) drawn = space_draw(findings->space, NULL, DRAWN, NULL, rng);
-    double best = predicted_mean(findings->surrogate, table->points);
-    double usual = predicted_mean(findings->surrogate, drawn);
-    if (!(best > 0 && usual > 0))
-        return;
-    g_string_append(html, "<p>The model puts it at <b>");
-    write_gain(findings, html, best, usual);
-    g_string_append(html, "</b> than the average valid point.</p>\n");
+    MetricColumns columns = metric_columns(findings->study, findings->runs, table->points,
+                                           table->predictions, table->measured, findings->seed);
+    if (findings->space->aggregate)
+        metric_columns_aggregate(&columns, findings->space, table->points);
+    return columns;
 }
 
-static void write_table(Findings *findings, const ParameterTable *table, GString *html)
+static const double *objective_column(const Space *space, const MetricColumns *columns, size_t j)
 {
-    size_t count = table->points->count, measured = 0;
-    for (size_t i = 0; i < count; i++)
-        measured += table->measured[i];
-    g_string_append(html, "<div class=\"answer\">");
-    if (findings->space->aggregate) {
-        write_aggregate(findings, table, html);
-    } else {
-        html_append(html,
-                    "<p>The table has the best point for <b>%zu problems</b>: %zu measured, "
-                    "%zu predicted.</p>\n",
-                    count, measured, count - measured);
-        write_table_gain(findings, table, html);
-    }
-    write_accuracy(findings, html);
+    return columns->values
+        ->pdata[space->aggregate ? columns->values->len - space->n_objectives + j : j];
+}
 
-    size_t shown = MIN(count, PROBLEMS_SHOWN);
-    html_append(html,
-                "</div>\n<h2>The table</h2>\n<p class=\"aside\">%zu of its %zu rows; "
-                "'gpudse predict' prints them all.</p>\n",
-                shown, count);
-    begin_table(findings, html, "source");
-    for (size_t i = 0; i < shown; i++) {
-        size_t row = i * (count - 1) / MAX(shown - 1, 1);
-        write_row(findings, html, points_row(table->points, row), table->predictions[row],
-                  table->measured[row] ? "measured" : "predicted");
+static void write_aggregate(const Findings *findings, const ParameterTable *table, GString *html)
+{
+    const Space *space = findings->space;
+    g_auto(MetricColumns) columns = columns_of(findings, table);
+    g_string_append(html, "<p>The best point for all problems is ");
+    write_configuration(space, html, table->points->values, space->n_problem);
+    size_t predicted = 0;
+    for (size_t i = 0; i < table->points->count; i++)
+        predicted += !table->measured[i];
+    html_append(html, "<p>The %s of its %s is ",
+                aggregate_name(aggregate_for(space, findings->ranking->relative)),
+                findings->objective);
+    write_value(space, html, findings->objective, objective_column(space, &columns, 0)[0]);
+    if (predicted)
+        html_append(html, ", with %zu of the %zu problems predicted", predicted,
+                    table->points->count);
+    g_string_append(html, ".</p>\n");
+}
+
+static void write_front(const Findings *findings, const ParameterTable *table, GString *html)
+{
+    const Space *space = findings->space;
+    size_t skipped = space->aggregate ? space->n_problem : 0, predicted = 0;
+    g_autoptr(Points) distinct = points_new(space->n_parameters - skipped);
+    for (size_t i = 0; i < table->points->count; i++) {
+        points_add(distinct, points_row(table->points, i) + skipped);
+        predicted += !table->measured[i];
     }
-    g_string_append(html, "</table></div>\n");
+    bool one = findings->one_problem || space->aggregate;
+    html_append(
+        html,
+        "<p>The Pareto front%s <b>%zu point%s</b> that no other beats on every objective%s.</p>\n",
+        one ? " has" : "s of the problems have", distinct->count, distinct->count == 1 ? "" : "s",
+        predicted ? "; some figures are predicted" : "");
+    g_auto(MetricColumns) columns = columns_of(findings, table);
+    for (size_t j = 0; one && j < space->n_objectives; j++) {
+        const double *values = objective_column(space, &columns, j);
+        size_t best = (space->objectives[j].maximize ? gsl_stats_max_index : gsl_stats_min_index)(
+            values, 1, table->points->count);
+        html_append(html, "<p>Its best %s is ", space->objectives[j].text);
+        write_value(space, html, space->objectives[j].text, values[best]);
+        g_string_append(html, table->measured[best] ? ", at " : " (predicted), at ");
+        listing_point(space, html, points_row(table->points, best), skipped, space->n_parameters);
+        g_string_append(html, "</p>\n");
+    }
+}
+
+static void write_rows(Findings *findings, const ParameterTable *table, GString *html)
+{
+    const Space *space = findings->space;
+    if (!table) {
+        html_append(html, "<p>There is no table: %s.</p>\n",
+                    findings->no_table ? findings->no_table->message
+                                       : "no problem has a usable point");
+        return;
+    }
+    if (table->unmet) {
+        write_unmet(space, html);
+        return;
+    }
+    (space->n_objectives > 1 ? write_front
+     : space->aggregate      ? write_aggregate
+                             : write_table)(findings, table, html);
+    write_gain(space, &table->gain, html);
+    for (size_t i = 0; i < table->notes->len; i++)
+        html_append(html, "<p><b>Note:</b> %s.</p>\n", (char *)table->notes->pdata[i]);
 }
 
 void answer_write(Findings *findings, GString *html)
 {
-    const Runs *runs = findings->runs;
-    html_append(html, "<p class=\"aside\">%zu runs, %zu of them failed; revision %d.", runs->count,
-                runs->count - findings->by_status[RUN_OK], study_revision(findings->study));
-    if (runs->left_out)
-        html_append(html, " %zu earlier runs are left out.", runs->left_out);
-    g_string_append(html, "</p>\n");
-
     if (!findings->ranking->count) {
         g_string_append(html, "<div class=\"answer\"><p>No point has succeeded.</p></div>\n");
         return;
     }
-    g_autoptr(Points) only_problem = space_problems(findings->space, 1);
-    if (only_problem)
+    bool single = findings->one_problem && findings->space->n_objectives == 1;
+    const ParameterTable *table = findings_table(findings);
+    bool screening = findings_effects(findings) && findings->effects->two_level;
+    g_string_append(html, "<div class=\"answer\">");
+    if (screening)
+        write_strongest(findings, html);
+    if (single)
         write_best_point(findings, html);
-    else if (findings_table(findings))
-        write_table(findings, findings->table, html);
     else
-        html_append(html, "<div class=\"answer\"><p>There is no table: %s.</p></div>\n",
-                    findings->no_table ? findings->no_table->message
-                                       : "no problem has a usable point");
+        write_rows(findings, table, html);
+    prospects_write(findings, html);
+    if (single)
+        write_suggestion(findings, html);
+    write_certainty(findings, html);
+    if (!screening)
+        write_strongest(findings, html);
+    g_string_append(html, "</div>\n");
+
+    if (single)
+        listing_leaders(findings, html);
+    else if (table)
+        listing_rows(findings, table, html);
 }

@@ -1,4 +1,4 @@
-/* The top of a report: the best point or the table, its gain, and how sure that is. */
+/* A report's answer: the best point, the table or the front, its gain, and how sure that is. */
 #pragma once
 
 #include "report/findings.h"

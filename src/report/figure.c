@@ -41,13 +41,13 @@ static char *whole_script(const Figure *figure, const Sketch *sketch, ImageKind 
                                "set style line 1 lc '#600072b2' pt 7 ps 0.45\n",
                                image == IMAGE_PNG ? "pngcairo font 'sans,10'"
                                                   : "svg font 'sans,13'",
-                               PLOT_WIDTH, sketch->height, figure->image);
+                               sketch->width, sketch->height, figure->image);
     g_string_append_printf(script, "%sDATA = '%s.csv'\n\n%sunset multiplot\n", style, name,
                            sketch->script->str);
     return g_string_free(script, false);
 }
 
-Figure *figure_new(const Plot *plot, Findings *findings, const ReportOptions *options)
+Figure *figure_new(const Plot *plot, Findings *findings, const ReportOptions *options, int width)
 {
     g_autoptr(Figure) figure = g_new0(Figure, 1);
     figure->plot = plot;
@@ -56,8 +56,13 @@ Figure *figure_new(const Plot *plot, Findings *findings, const ReportOptions *op
     g_autoptr(GString) script = g_string_new(NULL);
     g_autoptr(GString) caption = g_string_new(NULL);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    Sketch sketch = {
-        printer_new(stream, FORMAT_CSV), script, caption, USUAL_HEIGHT, !options->folder, texts};
+    Sketch sketch = {printer_new(stream, FORMAT_CSV),
+                     script,
+                     caption,
+                     width,
+                     USUAL_HEIGHT,
+                     !options->folder,
+                     texts};
     bool sketched = plot->sketch(findings, &sketch);
     printer_finish(sketch.data);
     fclose(stream);

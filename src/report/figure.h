@@ -15,7 +15,7 @@ typedef struct {
 } Figure;
 
 /* NULL if the study lacks what PLOT needs. */
-Figure *figure_new(const Plot *plot, Findings *findings, const ReportOptions *options);
+Figure *figure_new(const Plot *plot, Findings *findings, const ReportOptions *options, int width);
 void figure_free(Figure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 

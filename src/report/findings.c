@@ -1,6 +1,14 @@
 #include "report/findings.h"
 
+#include "optimise/table/aggregate.h"
+
 #include <math.h>
+
+char *findings_label(const Space *space, const char *name)
+{
+    const char *unit = space_unit(space, name);
+    return unit ? g_strdup_printf("%s (%s)", name, unit) : g_strdup(name);
+}
 
 Findings *findings_new(Study *study, uint64_t seed, GError **error)
 {
@@ -14,9 +22,23 @@ Findings *findings_new(Study *study, uint64_t seed, GError **error)
                            .seed = seed,
                            .runs = runs,
                            .objective = space->objective,
+                           .label = findings_label(space, space->objective),
+                           .tried = points_new(space->n_parameters),
+                           .valid = space_count(space, NULL),
                            .ranking = ranking_new(space, runs)};
-    for (size_t i = 0; i < runs->count; i++)
+    for (size_t i = 0; i < runs->count; i++) {
         findings->by_status[runs->status[i]]++;
+        points_add(findings->tried, points_row(runs->points, i));
+    }
+    g_autoptr(Points) only_problem = space_problems(space, 1);
+    findings->one_problem = only_problem;
+    findings->contest = findings->ranking;
+    if (space->aggregate && findings->ranking->count) {
+        g_autoptr(Observations) observations = observations_new(space, runs);
+        g_autoptr(Points) panel = aggregate_panel(observations->problems);
+        findings->aggregates = aggregate_runs(observations, panel);
+        findings->contest = ranking_new(space, findings->aggregates);
+    }
     return findings;
 }
 
@@ -30,7 +52,12 @@ void findings_free(Findings *findings)
     g_clear_error(&findings->no_surrogate);
     g_free(findings->held_out);
     effects_free(findings->effects);
+    if (findings->aggregates)
+        ranking_free(findings->contest);
+    runs_free(findings->aggregates);
     ranking_free(findings->ranking);
+    points_free(findings->tried);
+    g_free(findings->label);
     runs_free(findings->runs);
     g_free(findings);
 }
@@ -42,7 +69,7 @@ const Effects *findings_effects(Findings *findings)
         g_autoptr(EffectsEstimator) estimator =
             effects_estimator_new(space, findings->runs, findings->runs->objective, space->maximize,
                                   findings_surrogate(findings));
-        findings->effects = effects_estimate(estimator, NULL);
+        findings->effects = effects_to_plot(estimator);
     }
     return findings->effects->count ? findings->effects : NULL;
 }

@@ -11,8 +11,14 @@ typedef struct {
     uint64_t seed;
     Runs *runs;
     const char *objective; /* its name */
+    char *label;           /* the same with its unit */
+    bool one_problem;
+    Points *tried; /* the distinct points of the runs, in order */
+    double valid;  /* how many the space has */
     size_t by_status[RUN_STATUS_COUNT];
     Ranking *ranking;
+    Ranking *contest; /* the same; for an aggregate, of the configurations that ran everywhere */
+    Runs *aggregates; /* behind that, or NULL */
 
     Effects *effects;
     double *held_out;
@@ -31,6 +37,9 @@ const Effects *findings_effects(Findings *findings);
 const Surrogate *findings_surrogate(Findings *findings);
 const double *findings_held_out(Findings *findings);
 const ParameterTable *findings_table(Findings *findings);
+
+/* NAME with its unit, if it has one. Free with g_free(). */
+char *findings_label(const Space *space, const char *name);
 
 /* Each run's value of a metric, variable or expression; NULL if no run has one. */
 double *findings_values(const Findings *findings, const char *expression);

@@ -11,14 +11,21 @@ libcore_a_SOURCES += \
 	%D%/folder.h \
 	%D%/html.c \
 	%D%/html.h \
+	%D%/listing.c \
+	%D%/listing.h \
 	%D%/page.c \
 	%D%/page.h \
 	%D%/plot.h \
 	%D%/plot_effects.c \
 	%D%/plot_fit.c \
+	%D%/plot_front.c \
 	%D%/plot_hardware.c \
 	%D%/plot_runs.c \
 	%D%/plot_shapes.c \
+	%D%/prospects.c \
+	%D%/prospects.h \
 	%D%/report.c \
 	%D%/report.h \
-	%D%/sketch.c
+	%D%/sketch.c \
+	%D%/subject.c \
+	%D%/subject.h

@@ -4,16 +4,16 @@
 #include "base/output.h"
 #include "report/findings.h"
 
-enum { PLOT_WIDTH = 900, PIXELS_A_LINE = 16, MOST_MARKS = 4000 };
+enum { PLOT_WIDTH = 900, NARROW_WIDTH = 420, PIXELS_A_LINE = 16, MOST_MARKS = 4000 };
 
 /* A plot in the making. Its script calls the data DATA, which has one header row. */
 typedef struct {
     Printer *data;
     GString *script;
-    GString *caption; /* how to read it */
-    int height;       /* in pixels */
-    bool as_text;     /* it will be drawn with characters */
-    GPtrArray *texts; /* what sketch_quote() returned */
+    GString *caption;  /* how to read it */
+    int width, height; /* in pixels */
+    bool as_text;      /* it will be drawn with characters */
+    GPtrArray *texts;  /* what sketch_quote() returned */
 } Sketch;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 
 extern const Plot plot_effects, plot_half_normal, plot_main_effects, plot_interactions;
 extern const Plot plot_predicted, plot_residuals, plot_progress, plot_failures;
-extern const Plot plot_roofline, plot_counters, plot_energy, plot_shapes;
+extern const Plot plot_roofline, plot_counters, plot_energy, plot_shapes, plot_front;
 
 /* Name the data's columns, up to a NULL. */
 void sketch_columns(Sketch *sketch, ...) G_GNUC_NULL_TERMINATED;

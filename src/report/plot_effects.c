@@ -1,5 +1,5 @@
 /* Which parameters matter, and how. */
-#include "report/bins.h"
+#include "analysis/verdict.h"
 #include "report/plot.h"
 
 #include <math.h>
@@ -8,21 +8,17 @@ enum {
     MOST_BARS = 40,
     MOST_NAMED = 8,
     MOST_MAIN_EFFECTS = 12,
-    MOST_INTERACTIONS = 4,
-    MOST_LINES = 5,
-    MOST_POSITIONS = 16,
-    POINTS_AVERAGED = 20000,
     LONGEST_NAME = 40,
 };
-
-static const double SIGNIFICANT = 0.05;
 
 static void label_effect_axis(const Findings *findings, const Effects *effects, Sketch *sketch,
                               const char *axis)
 {
-    const char *format = effects->logarithmic ? "size of effect on ln(%s); 0.69 is a factor of two"
-                                              : "size of effect on %s";
-    sketch_line(sketch, "set %slabel %s", axis, sketch_quote(sketch, format, findings->objective));
+    const char *label =
+        effects->logarithmic
+            ? sketch_quote(sketch, "effect on ln(%s); 0.69 is twofold", findings->objective)
+            : sketch_quote(sketch, "effect on %s", findings->label);
+    sketch_line(sketch, "set %slabel %s", axis, label);
 }
 
 /* The first COUNT rows, with those that are significant set off. */
@@ -30,20 +26,20 @@ static void sketch_bars(Sketch *sketch, size_t count)
 {
     g_autofree char *rows = g_strdup_printf("DATA skip 1 every ::0::%zu using", count - 1);
     sketch_line(sketch, "set key bottom right");
-    sketch_line(sketch, "sure(size) = valid(3) && column(3) < %g ? size : NaN", SIGNIFICANT);
+    sketch_line(sketch, "sure(size) = valid(3) && column(3) < %g ? size : NaN", EFFECT_SIGNIFICANT);
     if (sketch->as_text) /* the margins leave exactly a line for each bar */
         sketch_line(sketch,
                     "set tmargin 1; set bmargin 4\n"
                     "plot %s (0):0:(abs($2)):(0) with vectors nohead notitle, \\\n"
                     "  %s (sure(abs($2))):0 with points pt '*' title 'p < %g'",
-                    rows, rows, SIGNIFICANT);
+                    rows, rows, EFFECT_SIGNIFICANT);
     else
         sketch_line(sketch,
                     "plot %s (0):0:(0):(abs($2)):($0-0.35):($0+0.35) \\\n"
                     "    with boxxyerror lc 'gray' title 'could be noise', \\\n"
                     "  %s (0):0:(0):(sure(abs($2))):($0-0.35):($0+0.35) \\\n"
                     "    with boxxyerror lt 1 title 'p < %g'",
-                    rows, rows, SIGNIFICANT);
+                    rows, rows, EFFECT_SIGNIFICANT);
 }
 
 static bool sketch_effects(Findings *findings, Sketch *sketch)
@@ -61,10 +57,14 @@ static bool sketch_effects(Findings *findings, Sketch *sketch)
     sketch->height = sketch->as_text ? ((int)count + 7) * PIXELS_A_LINE : 110 + 20 * (int)count;
     sketch_line(sketch, "set ytics () scale 0");
     for (size_t i = 0; i < count; i++)
-        sketch_line(sketch, "set ytics add (%s %zu)",
-                    sketch_tic(sketch, effects->effect[i].name, LONGEST_NAME), i);
+        sketch_line(
+            sketch, "set ytics add (%s %zu)",
+            sketch_tic(sketch, effects->effect[i].name, LONGEST_NAME * sketch->width / PLOT_WIDTH),
+            i);
     label_effect_axis(findings, effects, sketch, "x");
     sketch_line(sketch, "set xrange [0:*]; set yrange [%zu:-1]; set grid noytics", count);
+    if (sketch->width < PLOT_WIDTH)
+        sketch_line(sketch, "set xtics rotate by 45 right");
     sketch_bars(sketch, count);
     g_string_append_printf(sketch->caption,
                            "How far %s moves across a parameter's levels; a:b is what a pair adds "
@@ -95,7 +95,7 @@ static bool sketch_half_normal(Findings *findings, Sketch *sketch)
         double size = fabs(effect->effect);
         printer_text(sketch->data, effect->name);
         printer_values(sketch->data, (double[]){effect->half_normal, size}, 2);
-        if (i >= MOST_NAMED || !(effect->p_value < SIGNIFICANT) ||
+        if (i >= MOST_NAMED || !(effect->p_value < EFFECT_SIGNIFICANT) ||
             (named && crowds(effect, named, largest)))
             continue;
         sketch_line(sketch, "set label %s at %.9g, %.9g right offset -1, 0.3",
@@ -115,108 +115,123 @@ static bool sketch_half_normal(Findings *findings, Sketch *sketch)
     return true;
 }
 
-/* The strongest effects of ORDER, at most MOST. */
-static GPtrArray *strongest(Findings *findings, size_t order, size_t most)
+/* Levels as the axis shows them. */
+static void sketch_parameter(const Space *space, Sketch *sketch, size_t parameter,
+                             const Value *levels, size_t count, int pixels)
 {
-    const Effects *effects = findings_effects(findings);
-    GPtrArray *found = g_ptr_array_new();
-    for (size_t i = 0; effects && i < effects->count && found->len < most; i++)
-        if (effects->effect[i].order == order)
-            g_ptr_array_add(found, &effects->effect[i]);
-    return found;
+    g_autofree Value *shown = g_memdup2(levels, count * sizeof *levels);
+    for (size_t i = 0; space->parameters[parameter].continuous && i < count; i++)
+        if (!value_is_text(levels[i]))
+            shown[i] = g_ascii_strtod(g_ascii_formatd((char[32]){0}, 32, "%.3g", levels[i]), NULL);
+    sketch_levels(sketch, "x", shown, count, pixels);
+    sketch_line(sketch, "set xlabel %s", sketch_quote(sketch, "%s", space->names[parameter]));
+}
+
+/* Where a level's mean may lie, beside the best level's. SIDE is -1 or 1. */
+static double level_bound(const Effects *effects, const LevelMean *level, double side)
+{
+    return effects->logarithmic ? level->mean * exp(side * level->margin)
+                                : level->mean + side * level->margin;
+}
+
+static void sketch_main_effect(const Findings *findings, Sketch *sketch, const Effect *effect,
+                               int width, size_t row)
+{
+    const Effects *effects = findings->effects;
+    g_autofree Value *levels = g_new(Value, effect->n_levels);
+    for (size_t i = 0; i < effect->n_levels; i++) {
+        const LevelMean *level = &effect->levels[i];
+        levels[i] = level->level;
+        printer_text(sketch->data, effect->name);
+        printer_values(sketch->data,
+                       (Value[]){level->level, level->mean, level_bound(effects, level, -1),
+                                 level_bound(effects, level, 1), (double)level->runs},
+                       5);
+    }
+    sketch_parameter(findings->space, sketch, effect->parameters[0], levels, effect->n_levels,
+                     width - 90);
+    g_autofree char *rows =
+        g_strdup_printf("DATA skip 1 every ::%zu::%zu using", row, row + effect->n_levels - 1);
+    g_string_append(sketch->script, "plot ");
+    if (!sketch->as_text && effect->margin > 0)
+        sketch_line(sketch, "%s 0:4:(0):($5-$4) with vectors nohead lc '#b0d0e6' lw 3 notitle, \\",
+                    rows);
+    sketch_line(sketch, "  %s 0:3 with %s lt 1 pt 7 ps 0.5 notitle", rows,
+                findings->space->parameters[effect->parameters[0]].categorical &&
+                        effect->n_levels > 2
+                    ? "points"
+                    : "linespoints");
 }
 
 static bool sketch_main_effects(Findings *findings, Sketch *sketch)
 {
-    g_autoptr(GPtrArray) chosen = strongest(findings, 1, MOST_MAIN_EFFECTS);
-    if (!chosen->len)
+    const Effects *effects = findings_effects(findings);
+    if (!effects)
         return false;
-    const Effect **effects = (const Effect **)chosen->pdata;
+    g_autoptr(GPtrArray) mains = verdict_ranking(effects);
+    size_t count = MIN(mains->len, MOST_MAIN_EFFECTS);
+    const Effect **chosen = (const Effect **)mains->pdata;
     g_autoptr(GArray) means = g_array_new(false, false, sizeof(double));
-    for (size_t e = 0; e < chosen->len; e++)
-        for (size_t i = 0; i < effects[e]->n_levels; i++)
-            g_array_append_val(means, effects[e]->levels[i].mean);
-    sketch_axis(sketch, "y", findings->objective, (double *)means->data, means->len);
-    int width = sketch_panels(sketch, chosen->len, 3, 220);
-
-    sketch_columns(sketch, "parameter", "level", "mean", NULL);
-    for (size_t e = 0, row = 0; e < chosen->len; row += effects[e++]->n_levels) {
-        const Effect *effect = effects[e];
-        g_autofree Value *levels = g_new(Value, effect->n_levels);
-        for (size_t i = 0; i < effect->n_levels; i++) {
-            levels[i] = effect->levels[i].level;
-            printer_text(sketch->data, effect->name);
-            printer_values(sketch->data, (Value[]){levels[i], effect->levels[i].mean}, 2);
-        }
-        sketch_levels(sketch, "x", levels, effect->n_levels, width - 90);
-        sketch_line(sketch, "set xlabel %s", sketch_quote(sketch, "%s", effect->name));
-        sketch_line(sketch,
-                    "plot DATA skip 1 every ::%zu::%zu using 0:3 with linespoints lt 1 "
-                    "pt 7 ps 0.5 notitle",
-                    row, row + effect->n_levels - 1);
-    }
-    g_string_append(sketch->caption, "The fitted mean at each level, with the other parameters "
-                                     "allowed for; the strongest parameters first, on one scale.");
+    for (size_t e = 0; e < count; e++)
+        for (size_t i = 0; i < chosen[e]->n_levels; i++)
+            g_array_append_val(means, chosen[e]->levels[i].mean);
+    sketch_axis(sketch, "y", findings->label, (double *)means->data, means->len);
+    sketch_line(sketch, "set clip two");
+    int width = sketch_panels(sketch, count, 3, 220);
+    sketch_columns(sketch, "parameter", "level", "mean", "lower", "upper", "runs", NULL);
+    for (size_t e = 0, row = 0; e < count; row += chosen[e++]->n_levels)
+        sketch_main_effect(findings, sketch, chosen[e], width, row);
+    g_string_append(
+        sketch->caption,
+        "The mean at each level, other things being equal; the strongest parameters first, on one "
+        "scale. A bar is a 95% interval of the level's distance from the best level.");
     return true;
 }
 
 /* One panel: a line for each level of the parameter with fewer. ROW counts the data's rows. */
-static void sketch_pair(const Findings *findings, Sketch *sketch, const Effect *effect,
-                        const Points *points, const double *values, int width, size_t *row)
+static void sketch_pair(const Findings *findings, Sketch *sketch, const Effect *effect, int width,
+                        size_t *row)
 {
-    const Space *space = findings->space;
-    const size_t *pair = effect->parameters;
-    bool swap = space->parameters[pair[0]].levels->count < space->parameters[pair[1]].levels->count;
-    g_autoptr(Bins) x = bins_new(points, pair[swap], MOST_POSITIONS);
-    g_autoptr(Bins) lines = bins_new(points, pair[!swap], MOST_LINES);
-    g_autofree double *means = bins_means(points, values, x, lines);
-
-    sketch_axis(sketch, "y", findings->objective, means, x->count * lines->count);
-    sketch_levels(sketch, "x", x->first, x->count, width - 170);
-    sketch_line(sketch, "set xlabel %s", sketch_quote(sketch, "%s", space->names[x->column]));
+    const EffectGrid *grid = effect->grid;
+    const Points *x = grid->levels[0], *lines = grid->levels[1];
+    sketch_axis(sketch, "y", findings->label, grid->means, x->count * lines->count);
+    sketch_parameter(findings->space, sketch, grid->parameters[0], x->values, x->count,
+                     width - 170);
     sketch_line(sketch, "set key outside right top Left reverse samplen 1.5 title %s",
-                sketch_quote(sketch, "%s", space->names[lines->column]));
+                sketch_quote(sketch, "%s", findings->space->names[grid->parameters[1]]));
     g_string_append(sketch->script, "plot");
     for (size_t j = 0; j < lines->count; j++, *row += x->count) {
         for (size_t i = 0; i < x->count; i++) {
             printer_text(sketch->data, effect->name);
             printer_values(sketch->data,
-                           (Value[]){x->first[i], lines->first[j], means[j * x->count + i]}, 3);
+                           (Value[]){x->values[i], lines->values[j], grid->means[j * x->count + i]},
+                           3);
         }
         sketch_line(sketch,
-                    "  DATA skip 1 every ::%zu::%zu using 0:4 with linespoints lt %zu pt 7 "
-                    "ps 0.5 title %s%s",
+                    "  DATA skip 1 every ::%zu::%zu using 0:4 with linespoints lt %zu pt 7 ps 0.5 "
+                    "title %s%s",
                     *row, *row + x->count - 1, j + 1,
-                    sketch_quote(sketch, "%s%.16s",
-                                 lines->count < lines->levels->count ? "from " : "",
-                                 VALUE_STR(lines->first[j])),
+                    sketch_quote(sketch, "%.16s", VALUE_STR(lines->values[j])),
                     j + 1 < lines->count ? ", \\" : "");
     }
 }
 
 static bool sketch_interactions(Findings *findings, Sketch *sketch)
 {
-    g_autoptr(GPtrArray) pairs = strongest(findings, 2, MOST_INTERACTIONS);
-    if (!pairs->len || !findings_surrogate(findings))
+    const Effects *effects = findings_effects(findings);
+    size_t count = 0;
+    for (size_t e = 0; effects && e < effects->count; e++)
+        count += effects->effect[e].grid != NULL;
+    if (!count)
         return false;
-    /* Beside the strongest pair, one of a tenth its size would only show the noise of averaging. */
-    const Effect **effects = (const Effect **)pairs->pdata;
-    while (fabs(effects[pairs->len - 1]->effect) < fabs(effects[0]->effect) / 10)
-        g_ptr_array_remove_index(pairs, pairs->len - 1);
-    g_autoptr(gsl_rng) rng = random_new(findings->seed, 0);
-    g_autoptr(Points) points = space_draw(findings->space, NULL, POINTS_AVERAGED, NULL, rng);
-    if (!points->count)
-        return false;
-    g_autofree double *values = g_new(double, points->count);
-    surrogate_mean(findings->surrogate, points, values);
-
-    int width = sketch_panels(sketch, pairs->len, 2, 290);
+    int width = sketch_panels(sketch, count, 2, 290);
     sketch_columns(sketch, "pair", "x", "line", "mean", NULL);
-    for (size_t i = 0, row = 0; i < pairs->len; i++)
-        sketch_pair(findings, sketch, pairs->pdata[i], points, values, width, &row);
+    for (size_t e = 0, row = 0; e < effects->count; e++)
+        if (effects->effect[e].grid)
+            sketch_pair(findings, sketch, &effects->effect[e], width, &row);
     g_string_append(sketch->caption,
-                    "The model's mean over the valid points, for the strongest pairs. Where lines "
-                    "are not parallel, the best level of one parameter depends on the other.");
+                    "The mean over valid points, for the strongest pairs. Where lines "
+                    "are not parallel, the effect of one parameter depends on the other.");
     return true;
 }
 

@@ -24,8 +24,8 @@ static bool sketch_predicted(Findings *findings, Sketch *sketch)
         printer_value(sketch->data, (double)findings->runs->id[row]);
         printer_values(sketch->data, &both[2 * i], 2);
     }
-    g_autofree char *measured = g_strconcat("measured ", findings->objective, NULL);
-    g_autofree char *predicted = g_strconcat("predicted ", findings->objective, NULL);
+    g_autofree char *measured = g_strconcat("measured ", findings->label, NULL);
+    g_autofree char *predicted = g_strconcat("predicted ", findings->label, NULL);
     sketch_axis(sketch, "x", measured, both, 2 * rows->len);
     sketch_axis(sketch, "y", predicted, both, 2 * rows->len);
     sketch_line(sketch, "set key top left Left reverse");
@@ -59,7 +59,7 @@ static bool sketch_residuals(Findings *findings, Sketch *sketch)
     sketch_line(sketch, "set xzeroaxis lt -1; set xlabel 'run'");
     sketch_line(sketch, "set xtics rotate by 30 right");
     sketch_line(sketch, "plot DATA skip 1 using 1:3 with points ls 1 notitle");
-    g_autofree char *label = g_strconcat("predicted ", findings->objective, NULL);
+    g_autofree char *label = g_strconcat("predicted ", findings->label, NULL);
     sketch_axis(sketch, "x", label, findings->held_out, runs->count);
     sketch_line(sketch, "plot DATA skip 1 using 2:3 with points ls 1 notitle");
     g_string_append(sketch->caption,

@@ -63,7 +63,8 @@ static void sketch_counter(const Findings *findings, Sketch *sketch, const char 
         printer_text(sketch->data, name);
         printer_values(sketch->data, (double[]){values[at], runs->objective[at]}, 2);
     }
-    sketch_axis(sketch, "x", name, values, runs->count);
+    g_autofree char *label = findings_label(findings->space, name);
+    sketch_axis(sketch, "x", label, values, runs->count);
     sketch_line(sketch, "set xlabel font '%s'", strlen(name) > LONG_NAME ? ",9" : "");
     sketch_line(sketch, "plot DATA skip 1 every ::%zu::%zu using 2:3 with points ls 1 notitle",
                 *row, *row + rows->len - 1);
@@ -90,7 +91,7 @@ static bool sketch_counters(Findings *findings, Sketch *sketch)
     gsl_sort_largest_index(chosen, panels, scores, 1, metrics);
 
     sketch_columns(sketch, "metric", "value", "objective", NULL);
-    sketch_axis(sketch, "y", findings->objective, runs->objective, runs->count);
+    sketch_axis(sketch, "y", findings->label, runs->objective, runs->count);
     sketch_line(sketch, "set xtics rotate by 30 right");
     sketch_panels(sketch, panels, 2, 300);
     for (size_t i = 0, row = 0; i < panels; i++)
@@ -128,8 +129,10 @@ static bool sketch_energy(Findings *findings, Sketch *sketch)
         printer_values(sketch->data,
                        (double[]){(double)findings->runs->id[at], time[at], energy[at]}, 3);
     }
-    sketch_axis(sketch, "x", "time", time, count);
-    sketch_axis(sketch, "y", "energy", energy, count);
+    g_autofree char *x = findings_label(findings->space, "time");
+    g_autofree char *y = findings_label(findings->space, "energy");
+    sketch_axis(sketch, "x", x, time, count);
+    sketch_axis(sketch, "y", y, energy, count);
     sketch_line(sketch, "set key above");
     sketch_line(
         sketch,

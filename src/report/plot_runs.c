@@ -16,7 +16,9 @@ static double *best_so_far(const Findings *findings, double *finals)
     for (size_t i = 0; i < runs->count; i++) {
         ssize_t p = points_find(problems, points_row(runs->points, i));
         double value = runs->objective[i];
-        if (p >= 0 && isfinite(value) &&
+        bool allowed = !runs->margins ||
+                       !(margins_excess(points_row(runs->margins, i), runs->margins->width) > 0);
+        if (p >= 0 && allowed && isfinite(value) &&
             !(findings_cost(findings, best[p]) <= findings_cost(findings, value))) {
             begun += isnan(best[p]) != 0;
             log_sum += log(value / (isnan(best[p]) ? finals[p] : best[p]));
@@ -52,7 +54,7 @@ static bool sketch_progress(Findings *findings, Sketch *sketch)
     sketch_line(sketch, "set key above");
     const char *line = "DATA skip 1 using 1:2 with steps lt 2 lw 2 title 'best so far'";
     if (problems == 1) {
-        sketch_axis(sketch, "y", findings->objective, runs->objective, runs->count);
+        sketch_axis(sketch, "y", findings->label, runs->objective, runs->count);
         sketch_line(sketch, "plot DATA skip 1 using 1:3 with points ls 1 title 'each run', %s",
                     line);
     } else {
@@ -60,6 +62,8 @@ static bool sketch_progress(Findings *findings, Sketch *sketch)
         sketch_line(sketch, "plot %s", line);
         g_string_append(sketch->caption, "The geometric mean over the problems measured so far. ");
     }
+    if (*findings->space->limits)
+        g_string_append(sketch->caption, "Only runs that meet the limits count. ");
     g_string_append(sketch->caption,
                     "If the line was still improving at the end, more runs may pay.");
     return true;

@@ -13,7 +13,7 @@ static double *table_values(const Findings *findings, const ParameterTable *tabl
 {
     const Space *space = findings->space;
     int flops = g_str_equal(findings->objective, "time") ? space_find(space, "flops") : -1;
-    *label = flops < 0 ? findings->objective : "flops / time";
+    *label = flops < 0 ? findings->label : "flops / time";
     double *values = g_new(double, table->points->count);
     g_autofree Value *variables = g_new(Value, space->n_variables);
     for (size_t i = 0; i < table->points->count; i++) {
@@ -48,7 +48,7 @@ static void sketch_map(const Findings *findings, Sketch *sketch, const double *v
                            (Value[]){x->first[i], y->first[j], (double)i, (double)j, mean}, 5);
             ++*row;
         }
-    sketch_levels(sketch, "x", x->first, x->count, 600);
+    sketch_levels(sketch, "x", x->first, x->count, sketch->width * 2 / 3);
     sketch_levels(sketch, "y", y->first, y->count, 300);
     sketch_axis(sketch, "cb", label, means, x->count * y->count);
     sketch_line(sketch, "set xlabel %s; set ylabel %s",

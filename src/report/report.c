@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
+/* In the page's order. Those from DETAILS on are folded away there. */
 static const Plot *const plots[] = {
-    &plot_effects,   &plot_half_normal, &plot_main_effects, &plot_interactions,
-    &plot_predicted, &plot_residuals,   &plot_progress,     &plot_failures,
-    &plot_roofline,  &plot_counters,    &plot_energy,       &plot_shapes,
+    &plot_front,    &plot_shapes,      &plot_main_effects, &plot_interactions, &plot_progress,
+    &plot_effects,  &plot_half_normal, &plot_predicted,    &plot_residuals,    &plot_failures,
+    &plot_roofline, &plot_counters,    &plot_energy,
 };
+enum { DETAILS = 5 };
 
 static const Plot *find_plot(const char *name, GError **error)
 {
@@ -115,7 +117,7 @@ static char *list_of(GPtrArray *names)
 static bool write_one(Findings *findings, const Plot *plot, const ReportOptions *options,
                       GError **error)
 {
-    g_autoptr(Figure) figure = figure_new(plot, findings, options);
+    g_autoptr(Figure) figure = figure_new(plot, findings, options, PLOT_WIDTH);
     if (!figure)
         return error_fail(error, "the plot %s needs %s, which %s does not have", plot->name,
                           plot->needs, study_path(findings->study));
@@ -132,11 +134,16 @@ static bool write_one(Findings *findings, const Plot *plot, const ReportOptions 
     return !kept->len || folder_check(folder, kept->pdata[0], error);
 }
 
-static bool add_plot(Page *page, Findings *findings, const Plot *plot, const ReportOptions *options,
+static bool add_plot(Page *page, Findings *findings, size_t index, const ReportOptions *options,
                      Folder *folder, GPtrArray *kept, GError **error)
 {
-    g_autoptr(Figure) figure = figure_new(plot, findings, options);
+    const Plot *plot = plots[index];
+    g_autoptr(Figure) figure = figure_new(plot, findings, options, PLOT_WIDTH);
     figure_remove(plot, folder);
+    if (plot == &plot_main_effects)
+        page_add_effects(page, findings);
+    if (index == DETAILS)
+        page_begin_details(page);
     if (!figure) {
         page_omit(page, plot);
         return true;
@@ -145,7 +152,10 @@ static bool add_plot(Page *page, Findings *findings, const Plot *plot, const Rep
     g_autoptr(GError) why = NULL;
     if (gnuplot_installed() && !figure_draw(figure, &why))
         notice("%s", why->message);
-    page_add(page, figure);
+    g_autoptr(Figure) narrow = figure->picture && index < DETAILS
+                                   ? figure_new(plot, findings, options, NARROW_WIDTH)
+                                   : NULL;
+    page_add(page, figure, narrow && figure_draw(narrow, NULL) ? narrow : NULL);
     return figure_save(figure, folder, kept, error);
 }
 
@@ -160,7 +170,7 @@ static bool write_all(Findings *findings, const ReportOptions *options, GError *
     g_autoptr(Page) page = page_new(findings);
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(plots); i++)
-        if (!add_plot(page, findings, plots[i], options, folder, kept, error))
+        if (!add_plot(page, findings, i, options, folder, kept, error))
             return false;
     if (!page_save(page, folder, error))
         return false;

@@ -106,11 +106,13 @@ void sketch_levels(Sketch *sketch, const char *axis, const Value *levels, size_t
 
 int sketch_panels(Sketch *sketch, size_t count, size_t columns, int height)
 {
-    columns = MIN(sketch->as_text ? MIN(columns, 2) : columns, count);
+    if (sketch->as_text || sketch->width < PLOT_WIDTH)
+        columns = sketch->as_text ? MIN(columns, 2) : (columns + 1) / 2;
+    columns = MIN(columns, count);
     size_t rows = (count + columns - 1) / columns;
     sketch->height = (int)rows * height;
     sketch_line(sketch, "set multiplot layout %zu, %zu", rows, columns);
-    return PLOT_WIDTH / (int)columns;
+    return sketch->width / (int)columns;
 }
 
 GArray *sketch_rows(Sketch *sketch, const double *a, const double *b, size_t count)

@@ -68,3 +68,22 @@ Points *levels_in_order(const Space *space, size_t variable, const Points *value
     points_sort(levels, placed);
     return levels;
 }
+
+char *parameter_describe(const Parameter *parameter, size_t most)
+{
+    const Points *levels = parameter->levels;
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < levels->count; i++) {
+        if (i + 2 == most && levels->count > most) {
+            g_string_append(text, ", ...");
+            i = levels->count - 1;
+        }
+        g_string_append_printf(text, "%s%s", i ? ", " : "", VALUE_STR(levels->values[i]));
+        if (parameter->continuous && levels->values[i] == parameter->span.low) {
+            g_string_append_printf(text, "..%s%s", VALUE_STR(parameter->span.high),
+                                   parameter->logarithmic ? " log" : "");
+            i = (size_t)points_find(levels, &parameter->span.high);
+        }
+    }
+    return g_string_free(text, false);
+}

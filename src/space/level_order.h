@@ -9,3 +9,6 @@ Points *levels_in_order(const Space *space, size_t variable, const Points *value
 
 /* Whether LEVELS are all numbers, or all words for low and high. */
 bool levels_are_ordinal(const Points *levels);
+
+/* "1, 2, ..., 9" with at most MOST of the levels, as they were declared. Free with g_free(). */
+char *parameter_describe(const Parameter *parameter, size_t most);

@@ -162,3 +162,21 @@ cube='for (a = -1; a < 2; a += 2) for (b = -1; b < 2; b += 2) for (c = -1; c < 2
     effects --response=rate
     [ "$(cell b lowest),$(cell b highest)" = -1,1 ]
 }
+
+@test "a fraction without noise does not take an alias for a sure effect" {
+    space 'a: [8, 24], b: [1, 4], c: [4, 8], d: [1, 3], e: [2, 3], idle1: [0, 1], idle2: [0, 1], idle3: [0, 1], idle4: [0, 1]' \
+        'sqrt((96 / {{a}} / {{b}}) ^ 2 + (70 / {{c}} / {{d}}) ^ 2) / {{e}}'
+    gpudse sample s.db space.yaml --design=ff --runs=64
+    gpudse measure s.db
+    effects
+    holds "$(cell d p_value) < 0.01"
+    [ "$(grep ^idle out | grep -v : | cut -d, -f8 | grep -c .)" -eq 0 ]
+}
+
+@test "after a search, the effects are those around its runs" {
+    space 'a: 1..6, b: 1..6, c: 1..4, d: 1..4, e: 1..4, f: 1..4, g: 1..4' '(1 + 4 / {{a}}) * (1 + {{b}} / 5)'
+    gpudse tune s.db space.yaml --budget=40
+    effects
+    [ "$(cell a best),$(cell b best)" = 6,1 ]
+    near "$(cell a factor)" "(1 + 4 / $(cell a worst)) / (1 + 4 / 6)" 0.5
+}

@@ -67,7 +67,7 @@ kernel_runs() {
                 print a "," b "," 1 + 0.1 * (rand() + rand() + rand() - 1.5) }' >runs.csv
         gpudse import "$repeats.db" runs.csv
         gpudse report "$repeats.db" --output=out
-        contains "$(cat out/index.html)" 'leaders cannot be told apart'
+        contains "$(cat out/index.html)" 'cannot be told apart'
     done
 }
 
@@ -127,7 +127,7 @@ END
     refused 1 'a/index.html is in the way' report s.db --output=a
     [ "$(ls -A a)" = index.html ]
     for _ in 1 2; do
-        refused 0 'effects.csv, progress.gp, progress.svg, failures.csv' report s.db --output=b
+        refused 0 'progress.gp, progress.svg, effects.csv, failures.csv' report s.db --output=b
     done
     refused 1 'b/progress.gp is in the way' report s.db --output=b --plot=progress
     [ "$(cat a/index.html b/{failures.csv,shapes.gp,shapes.csv,progress.gp,progress.svg} elsewhere | uniq)" = mine ]
@@ -160,4 +160,83 @@ END
     refused 0 'kept in out/earlier-' report s.db --output=out
     cmp out/earlier-*/progress.csv out/progress.csv
     [ "$(tail -n 1 out/progress.gp)" = '# mine' ]
+}
+
+# text FOLDER XPATH: those words of its page.
+text() {
+    xmllint --xpath "normalize-space($2)" "$1/index.html"
+}
+
+# space MORE: a faster tile takes more bytes, and a wider vector errs more.
+space() {
+    cat >space.yaml <<END
+parameters:
+  tile: {levels: 1..8, default: 1}
+  vector: {levels: [1, 2, 4], default: 1}
+units: {time: ms}
+$1
+command:
+  run: echo time=\$((960 / {{tile}} / {{vector}})) bytes=\$(({{tile}} + {{vector}})) error={{vector}}
+  metrics: {time: 'time=([^ ]+)', bytes: 'bytes=([^ ]+)', error: 'error=([^ ]+)'}
+  deterministic: true
+END
+}
+
+@test "the page says what was tuned and when, then the answer within the limits, its gain and its prospects" {
+    space 'objective: {minimize: time, subject_to: [error < 3]}'
+    gpudse sample s.db space.yaml --design=full
+    gpudse measure s.db
+    gpudse report s.db --output=out
+    for part in 'echo time=' 'minimize time, subject to error < 3' "When$(date -u +%Y-)" '1, 2, 4 (default 1)'; do
+        contains "$(text out //dl)" "$part"
+    done
+    for part in 'tile=8, vector=2' '60 ms' '16 times lower than at the default' 'Every point has been measured'; do
+        contains "$(text out '//div[@class="answer"]')" "$part"
+    done
+    [ "$(column best <out/progress.csv | tail -n 1)" = 60 ]
+    contains "$(cat out/main-effects.gp)" 'time (ms)'
+
+    space 'objective: {minimize: time, subject_to: [error < 1]}'
+    gpudse sample s.db space.yaml --design=full
+    gpudse report s.db --output=out
+    contains "$(text out '//div[@class="answer"]')" 'No point meets the limit error < 1'
+}
+
+@test "more runs are likely to help while the later ones still gain" {
+    space 'objective: {minimize: time}'
+    printf '%s\n' tile,vector {1..4},{1,2} >slow.csv
+    printf '%s\n' tile,vector {5..8},{2,4} >fast.csv
+    for order in 'up slow fast' 'down fast slow'; do
+        read -r name first second <<<"$order"
+        for points in "$first" "$second"; do
+            gpudse sample "$name.db" space.yaml --points="$points.csv"
+            gpudse measure "$name.db"
+        done
+        gpudse report "$name.db" --output="$name"
+    done
+    contains "$(text up /)" 'likely to help: the later half of the points improved on the earlier half by 75.0%'
+    contains "$(text down /)" 'More runs are unlikely to help much'
+}
+
+@test "several objectives get their front for each pair" {
+    space 'objective: {minimize: [time, bytes, error]}'
+    gpudse sample s.db space.yaml --design=full
+    gpudse measure s.db
+    gpudse report s.db --output=out
+    xmllint --noout out/front.svg
+    [ "$(column pair <out/front.csv | uniq | xargs)" = "time:bytes time:error bytes:error" ]
+    [ "$(grep ^time:error.*,front, out/front.csv | cut -d, -f2,3 | xargs)" = "30,4 60,2 120,1" ]
+    contains "$(text out /)" "The Pareto front has $(gpudse predict s.db | tail -n +2 | wc -l) points"
+    contains "$(text out /)" 'What changes bytes'
+}
+
+@test "fit and report read an earlier revision" {
+    space 'objective: {minimize: time}'
+    gpudse tune s.db space.yaml
+    sed -i 's|960 / {{tile}}|960 * {{tile}}|' space.yaml
+    gpudse tune s.db space.yaml
+    [ "$(gpudse fit s.db | grep ^tile, | cut -d, -f8)" = 1 ]
+    [ "$(gpudse fit s.db --revision=1 | grep ^tile, | cut -d, -f8)" = 8 ]
+    gpudse report s.db --revision=1 --output=out
+    contains "$(text out '//div[@class="answer"]')" 'tile=8, vector=4'
 }
