@@ -70,11 +70,15 @@ static const Backend *built_in(const Space *space)
 const Backend *backend_find(const Space *space, GError **error)
 {
     const Backend *backend = built_in(space);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; !space->backend && backends[i]; i++)
+        if (!backends[i]->recorded)
+            g_string_append_printf(names, "%s'%s'", names->len ? ", " : "", backends[i]->name);
     if (!space->backend)
         error_fail(error,
-                   "%s does not say how to measure a point: give the space a 'command', 'cuda' or "
-                   "'smm' section, or add results with 'gpudse import'",
-                   space->file);
+                   "%s does not say how to measure a point: give the space one of the sections %s, "
+                   "or add results with 'gpudse import'",
+                   space->file, names->str);
     else if (!backend)
         error_fail(error, "this gpudse was built without the '%s' back end", space->backend);
     return backend;

@@ -1,4 +1,4 @@
-/* The coordinator: it hands points to workers and stores their runs. It never touches CUDA. */
+/* The coordinator: it hands points to workers and stores their runs. It never touches a device. */
 #pragma once
 
 #include "study/study.h"

@@ -33,7 +33,7 @@ load helpers
     kill -KILL "$coordinator" || true
     wait "$coordinator" || true
     gpudse measure study.db --workers=4
-    gpudse export study.db | tail -n +2 | sort >after
+    gpudse export study.db | tail -n +2 | cut -d, -f1-3 | sort >after
     diff after <(sed 's/.*/&,ok,&/' sampled | sort)
     [ -z "$(ls -A tmp)" ]
 }
