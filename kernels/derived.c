@@ -2,7 +2,8 @@
  * time: the tuner's models learn the rest. */
 #include "counts.h"
 
-enum { TYPICAL_COUNT = 16005 }; /* DBCSR's usual stack */
+/* DBCSR's usual stack, and the blocks of A, of B and of C that it touches. */
+enum { TYPICAL_COUNT = 16005, TYPICAL_OPERANDS = 9000, TYPICAL_RESULTS = 1000 };
 enum { MEMORY_LATENCY = 800, L2_OVER_MEMORY_BANDWIDTH = 2 };
 
 const char *const smm_derived_names[SMM_DERIVED_COUNT] = {
@@ -38,6 +39,16 @@ static int resident_blocks(const SmmHardware *hardware, const SmmGeometry *g, in
     return smm_min(blocks, hardware->shared_bytes / (g->shared_bytes + SMM_RESERVED_SHARED));
 }
 
+/* The share of a product's bytes that come from device memory. A stack uses its blocks again, and
+ * about half of L2 keeps them. */
+static double miss_rate(const SmmHardware *hardware, const SmmProblem *p)
+{
+    double elements =
+        (double)TYPICAL_OPERANDS * p->k * (p->m + p->n) + TYPICAL_RESULTS * p->m * p->n;
+    double kept = 0.5 * (hardware->l2_mib << 20) / (elements * smm_element_bytes(p->precision));
+    return p->operation == SMM_STACK ? larger(0.1, 1 - kept) : 1;
+}
+
 static double math_rate(const SmmHardware *hardware, const SmmProblem *problem,
                         const SmmConfig *config)
 {
@@ -71,7 +82,7 @@ bool smm_derive(const SmmProblem *problem, const SmmConfig *config,
     double in_flight = (waves < 1 ? waves : 1) * blocks * teams_a_block * fetches * g.depth *
                        bytes * (problem->m * g.n.panels + problem->n * g.m.panels);
 
-    double memory = counts.memory_bytes / hardware->bytes_per_clock;
+    double memory = counts.memory_bytes * miss_rate(hardware, problem) / hardware->bytes_per_clock;
     double l2 = counts.l2_bytes / (L2_OVER_MEMORY_BANDWIDTH * hardware->bytes_per_clock);
     double math = counts.multiply_adds * parts * parts / math_rate(hardware, problem, config);
     double issue = counts.instructions / SMM_SCHEDULERS;

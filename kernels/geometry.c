@@ -14,12 +14,12 @@ enum {
 
 const SmmHardware *smm_hardware(int capability)
 {
-    static const SmmHardware turing = {64 * KIB, 1024, 16, 40, 2, 64, 2, 5};
-    static const SmmHardware a100 = {164 * KIB, 2048, 32, 108, 32, 64, 64, 10};
-    static const SmmHardware h100 = {228 * KIB, 2048, 32, 132, 64, 128, 128, 13};
-    static const SmmHardware b200 = {228 * KIB, 2048, 32, 148, 64, 128, 64, 27};
-    static const SmmHardware b300 = {228 * KIB, 2048, 32, 160, 2, 128, 2, 25};
-    static const SmmHardware graphics = {100 * KIB, 1536, 16, 84, 2, 128, 2, 5};
+    static const SmmHardware turing = {64 * KIB, 1024, 16, 40, 2, 64, 2, 5, 4};
+    static const SmmHardware a100 = {164 * KIB, 2048, 32, 108, 32, 64, 64, 10, 40};
+    static const SmmHardware h100 = {228 * KIB, 2048, 32, 132, 64, 128, 128, 13, 50};
+    static const SmmHardware b200 = {228 * KIB, 2048, 32, 148, 64, 128, 64, 27, 126};
+    static const SmmHardware b300 = {228 * KIB, 2048, 32, 160, 2, 128, 2, 25, 126};
+    static const SmmHardware graphics = {100 * KIB, 1536, 16, 84, 2, 128, 2, 5, 6};
     switch (capability) {
     case 80:
         return &a100;

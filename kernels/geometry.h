@@ -13,6 +13,7 @@ typedef struct {
     double fp64_rate, fp32_rate; /* multiply-adds a clock */
     double tensor_rate;          /* the same for FP64 tensor cores */
     double bytes_per_clock;      /* from device memory */
+    int l2_mib;                  /* of the whole card */
 } SmmHardware;
 
 enum { SMM_SCHEDULERS = 4, SMM_REGISTER_FILE = 65536, SMM_RESERVED_SHARED = 1024 };

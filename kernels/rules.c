@@ -125,13 +125,11 @@ static SmmConfig packed_rows(const SmmProblem *problem)
 }
 
 /* A tiny product would be mostly padding. FP32 goes through the FP64 tensor cores because they read
- * far fewer operands, which a batch of large products has no need of. In a plan, a warp for each
- * small product would spend its time on the schedule. */
+ * far fewer operands, which a batch of large products has no need of. */
 static bool suits_tensor_cores(const SmmProblem *problem)
 {
     const SmmHardware *hardware = smm_hardware(problem->capability);
-    if (!smm_has_fast_fp64(hardware) ||
-        problem->m * problem->n <= (problem->operation == SMM_PLANNED ? 256 : 16))
+    if (!smm_has_fast_fp64(hardware) || problem->m * problem->n <= 16)
         return false;
     if (smm_precisions[problem->precision].real_bytes == sizeof(double))
         return true;
@@ -226,7 +224,7 @@ SmmConfig smm_default(const SmmProblem *problem)
 }
 
 /* One warp a product where its registers allow, so that a block holds a large patch. The cap leaves
- * the compiler a quarter more than the least, or it would spill. */
+ * the compiler about a quarter more than the least, or it would spill. */
 static SmmConfig planned_tensor(const SmmProblem *problem, int instruction)
 {
     SmmConfig config = {.family = SMM_STAGED,
@@ -258,7 +256,8 @@ static SmmConfig planned_fma(const SmmProblem *problem)
 
 SmmConfig smm_planned(const SmmProblem *problem, int instruction)
 {
-    if (instruction == SMM_FMA)
+    /* A warp for each small product would spend its time on the schedule. */
+    if (instruction == SMM_FMA || problem->m * problem->n <= 256)
         return planned_fma(problem);
     /* The shallowest instruction of the same height needs the fewest registers. */
     SmmConfig config = planned_tensor(problem, smm_min(instruction, SMM_M16N8K4));

@@ -3,6 +3,6 @@
 
 #include "tuning.h"
 
-/* Valid for every planned PROBLEM. It uses tensor cores if INSTRUCTION does and they fit, though
- * perhaps through a shallower instruction. */
+/* Valid for every planned PROBLEM. It uses tensor cores if INSTRUCTION does and they suit it,
+ * though perhaps through a shallower instruction. */
 SmmConfig smm_planned(const SmmProblem *problem, int instruction);

@@ -259,10 +259,12 @@ TEST(plans_are_right_and_repeatable)
 
 TEST(a_plan_uses_tensor_cores_if_the_row_for_its_stack_does)
 {
-    const SmmProblem problem = {.m = 15, .n = 14, .k = 9};
-    load_staged(problem, SMM_M16N8K8);
-    assert_plan_right(problem, (TrialOptions){.grid = 9});
-    assert_int_equal(last.block.x, SMM_MAX_PATCH * SMM_MAX_PATCH * SMM_WARP);
+    const SmmProblem problem = {.m = 23, .n = 14, .k = 9};
+    for (int tensor = 0; tensor < 2; tensor++) {
+        load_staged(problem, tensor ? SMM_M16N8K8 : SMM_FMA);
+        assert_plan_right(problem, (TrialOptions){.grid = 9});
+        assert_int_equal(last.block.x == SMM_MAX_PATCH * SMM_MAX_PATCH * SMM_WARP, tensor);
+    }
 }
 
 /* Two shapes add into one block of C. On the test driver, host memory serves as device memory. */
