@@ -12,9 +12,12 @@
 enum {
     MOST_FITTED = 3000, /* runs, if the model is fitted for the effects alone */
     MOST_THOROUGH = 500,
+    MOST_WITH_POSTERIOR = 2000, /* runs; more say enough by themselves */
+    MOST_PARTS = 12,            /* of the runs, such as problems, for each of which it is used */
     INTERVAL_POINTS = 128,
+    FEW_INTERVAL_POINTS = 12,
     POINTS_OVERALL = 6000,
-    POINTS_PER_PROBLEM = 2000
+    POINTS_PER_PROBLEM = 1000
 };
 
 /* Of the model's doubt over its errors, as a share of the variance that it predicts. On kernels
@@ -26,6 +29,7 @@ struct EffectsEstimator {
     const Runs *runs;
     const double *values;
     bool maximize, positive;
+    size_t count; /* of the runs that have a value */
     const Surrogate *surrogate;
     Surrogate *own;
     double *held_out;
@@ -43,6 +47,7 @@ EffectsEstimator *effects_estimator_new(const Space *space, const Runs *runs, co
                                     values,
                                     maximize,
                                     observed_positive(observed),
+                                    observed->count,
                                     .surrogate = automatic ? fitted : NULL};
     return estimator;
 }
@@ -106,8 +111,10 @@ static double assess_model(const double *held_out, Surface *surface, Effects *ef
  * Far from every run it reverts to its mean, and would show no effect. */
 static bool is_unexplored(const Surface *surface)
 {
+    if (region_sample(surface->region) == region_runs(surface->region))
+        return false;
     Points some = *region_sample(surface->region);
-    some.count = MIN(some.count, INTERVAL_POINTS);
+    some.count = MIN(some.count, surface->posterior ? INTERVAL_POINTS : FEW_INTERVAL_POINTS);
     Prediction predictions[INTERVAL_POINTS];
     surrogate_predict(surface->surrogate, &some, predictions);
     double variance = 0, centres[INTERVAL_POINTS];
@@ -117,8 +124,8 @@ static bool is_unexplored(const Surface *surface)
         variance += isfinite(width) ? pow(width / 4, 2) / (double)some.count : 0;
         centres[i] = effects_scale(surface->effects, predictions[i].predicted);
     }
-    double at_runs = M_PI_2 * pow(surface->effects->model_error, 2);
-    return variance - at_runs > MOST_EXCESS * gsl_stats_variance(centres, 1, some.count);
+    return variance - error_variance(surface) >
+           MOST_EXCESS * gsl_stats_variance(centres, 1, some.count);
 }
 
 /* Complete SURFACE, and read the effects from it. */
@@ -128,6 +135,8 @@ static void estimate_by_pairs(EffectsEstimator *estimator, Surface *surface, Eff
     effects->method = region_is_measured(surface->region) ? EFFECTS_MEASURED : EFFECTS_MODELLED;
     if (effects->method == EFFECTS_MODELLED) {
         surface->surrogate = model_of(estimator);
+        surface->posterior = estimator->count <= MOST_WITH_POSTERIOR &&
+                             estimator->count <= MOST_PARTS * effects->runs;
         unexplained = assess_model(estimator->held_out, surface, effects);
         if (is_unexplored(surface)) {
             effects->method = EFFECTS_AROUND_RUNS;

@@ -6,6 +6,10 @@
 
 enum { MOST_CROSSED = 6, FEWEST_LINES = 3, MODELLED_LINES = 24, MEASURED_LINES = 2000 };
 
+/* Without the posterior, a pair is taken to rest on this many times fewer runs than a main effect.
+ */
+static const double CORNER_RARITY = 16;
+
 /* As in a two-level design: half of what one parameter's effect changes by with the other. */
 static void add_pair(const Surface *surface, const size_t parameters[2], const Points *a,
                      const Points *b, Effects *effects)
@@ -32,9 +36,10 @@ static void add_pair(const Surface *surface, const size_t parameters[2], const P
     if (count < FEWEST_LINES && !(count && lines->all))
         return;
     double variance = 0, n = (double)count, size = gsl_stats_mean(sizes, 1, count);
-    if (surface->surrogate)
+    if (surface->posterior)
         lines_add_covariance(surface, lines, weights, 1, &variance);
-    variance = fmax(variance / (n * n), least_variance(surface)) +
+    variance = fmax(variance / (n * n),
+                    least_variance(surface) * (surface->posterior ? 1 : CORNER_RARITY)) +
                (lines->all ? 0 : gsl_stats_variance(sizes, 1, count) / n);
     double freedom = surface->surrogate ? model_freedom(surface) : n - 1;
     Effect *effect = effects_append(effects, surface->experiment->space, parameters, 2);

@@ -195,8 +195,12 @@ double model_freedom(const Surface *surface)
     return fmax(fmax(points - (double)surface->experiment->n_factors, points / 3) / 2, 1);
 }
 
+double error_variance(const Surface *surface)
+{
+    return fmax(G_PI_2 * pow(surface->effects->model_error, 2), 0);
+}
+
 double least_variance(const Surface *surface)
 {
-    double variance = G_PI_2 * pow(surface->effects->model_error, 2);
-    return isnan(variance) ? 0 : 4 * variance / (double)surface->experiment->points->count;
+    return 4 * error_variance(surface) / (double)surface->experiment->points->count;
 }

@@ -10,6 +10,7 @@ typedef struct {
     Region *region;
     const Surrogate *surrogate; /* NULL if the region is measured */
     double noise;               /* a robust standard deviation of the model's held-out errors */
+    bool posterior;             /* the model's covariance is quick enough to use */
 } Surface;
 
 typedef struct {
@@ -48,6 +49,9 @@ void lines_add_covariance(const Surface *surface, const Lines *lines, const doub
 
 /* The degrees of freedom that the model's variances are taken to have. */
 double model_freedom(const Surface *surface);
+
+/* Of the model's held-out errors, from their mean size; 0 without a model. */
+double error_variance(const Surface *surface);
 
 /* What the variance of a modelled effect is at least: that of half of the runs against the others,
  * if the model's errors were noise. A model that has given up on a parameter is surer than that. */

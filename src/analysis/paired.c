@@ -5,6 +5,7 @@
 
 #include "analysis/interactions.h"
 #include "analysis/local_test.h"
+#include "base/meter.h"
 #include "space/level_order.h"
 
 #include <gsl/gsl_math.h>
@@ -19,10 +20,13 @@ enum {
     MOST_LINES = 160,
     COVARIANCE_POINTS = 128,
     FEWEST_SHARED = 3, /* lines behind a comparison's variance, where there are so many */
+    MANY_FACTORS = 32,
     VARIANCE_POINTS = 512
 };
 
 static const double BEYOND_DOUBT = 1e-3; /* a p-value */
+
+static const double FAINT = 0.5; /* a t statistic */
 
 #define UNPLACED SIZE_MAX
 
@@ -223,6 +227,19 @@ static void add_model_covariance(const Surface *surface, const Comparison *c, do
     lines_add_covariance(surface, c->lines, weights, n, covariance);
 }
 
+/* In place of the posterior: as if each level had the plain mean of its runs, with the model's
+ * errors for their noise. */
+static void add_error_covariance(const Surface *surface, const Effect *effect, const size_t *rows,
+                                 size_t n, double *covariance)
+{
+    const Experiment *experiment = surface->experiment;
+    double each = (double)experiment->points->count / (double)effect->n_levels;
+    bool smooth = experiment->seen[effect->parameters[0]]->count > effect->n_levels;
+    for (size_t l = 0; l < effect->n_levels; l++)
+        covariance[rows[l] * (n + 1)] +=
+            error_variance(surface) / fmax(smooth ? each : (double)effect->levels[l].runs, 1);
+}
+
 /* Of the difference between the levels L and K. */
 static double deviation_of(const Surface *surface, const double *covariance, size_t n, size_t l,
                            size_t k)
@@ -261,8 +278,13 @@ static void test_levels(const Surface *surface, const Comparison *c, Scatter sca
     g_autofree double *covariance = g_new0(double, n *n);
     if (!c->lines->all && !isnan(scatter.residual))
         add_sampling_covariance(c, scatter.residual, covariance);
-    if (surface->surrogate)
+    /* Among very many parameters, most have an effect too small to be worth the posterior. */
+    bool posterior = surface->posterior && (surface->experiment->n_factors <= MANY_FACTORS ||
+                                            gsl_pow_2(effect->effect) > least_variance(surface));
+    if (posterior)
         add_model_covariance(surface, c, covariance);
+    else if (surface->surrogate)
+        add_error_covariance(surface, effect, rows, n, covariance);
     g_autofree size_t *tested = g_new(size_t, n);
     for (size_t l = 0; l < effect->n_levels; l++)
         if (eligible[l])
@@ -279,7 +301,7 @@ static void test_levels(const Surface *surface, const Comparison *c, Scatter sca
             effect->bound = fmax(effect->bound, difference + reach * deviation);
         }
     effect->p_value = largest_t_p_value(largest, pairs, freedom);
-    if (surface->surrogate && !effect->confounded && effect->p_value > BEYOND_DOUBT)
+    if (posterior && !effect->confounded && largest > FAINT && effect->p_value > BEYOND_DOUBT)
         effect->p_value = fmin(effect->p_value,
                                largest_t_p_value(local_t_statistic(surface, effect), 1, freedom));
     for (size_t l = 0; l < effect->n_levels; l++)
@@ -426,7 +448,8 @@ void paired_estimate(const Surface *surface, size_t budget, double unexplained, 
         total += ((Points *)levels->pdata[f])->count;
     }
     size_t lines = CLAMP(budget / total, FEWEST_LINES, MOST_LINES);
-    for (size_t f = 0; f < experiment->n_factors; f++) {
+    g_auto(Meter) meter = meter_start("effects", experiment->n_factors);
+    for (size_t f = 0; f < experiment->n_factors; f++, meter_advance(&meter, 1)) {
         Points *pair =
             estimate_parameter(surface, experiment->factors[f], levels->pdata[f], lines, effects);
         if (pair)

@@ -225,7 +225,7 @@ END
     gpudse report s.db --output=out
     xmllint --noout out/front.svg
     [ "$(column pair <out/front.csv | uniq | xargs)" = "time:bytes time:error bytes:error" ]
-    [ "$(grep ^time:error.*,front, out/front.csv | cut -d, -f2,3 | xargs)" = "30,4 60,2 120,1" ]
+    [ "$(grep '^time:error.*,front,' out/front.csv | cut -d, -f2,3 | xargs)" = "30,4 60,2 120,1" ]
     contains "$(text out /)" "The Pareto front has $(gpudse predict s.db | tail -n +2 | wc -l) points"
     contains "$(text out /)" 'What changes bytes'
 }
