@@ -244,26 +244,6 @@ static size_t gather_rows(const Experiment *experiment, const Effects *effects, 
     return rows;
 }
 
-/* Add to the residual the scatter of the repeats that are no rows. */
-static void add_pure_error(const Experiment *experiment, Effects *effects, const bool *centre,
-                           Rows which)
-{
-    g_autofree double *mean = g_new0(double, experiment->points->count);
-    g_autofree double *runs = g_new0(double, experiment->points->count);
-    for (size_t i = 0; which != ALL_RUNS && i < experiment->observed->count; i++) {
-        size_t point = experiment->point_of[i];
-        if (which == CORNER_RUNS && !centre[point])
-            continue;
-        double step =
-            effects_scale(effects, observed_response(experiment->observed, i)) - mean[point];
-        effects->residual_freedom += runs[point] > 0;
-        double squares = step * step * runs[point] / (runs[point] + 1);
-        effects->residual_squares += squares;
-        effects->total_squares += squares;
-        mean[point] += step / ++runs[point];
-    }
-}
-
 /* Set the curvature and return its sum of squares; NaN without centre points. */
 static double find_curvature(const Experiment *experiment, Effects *effects, const bool *centre)
 {
@@ -287,7 +267,14 @@ static void conclude(const Anova *anova, const bool *centre, Rows which, double 
         effects->residual_freedom -= effects->effect[e].freedom;
         effects->residual_squares -= effects->effect[e].squares;
     }
-    add_pure_error(anova->experiment, effects, centre, which);
+    if (which != ALL_RUNS) { /* the repeats that are no rows */
+        size_t freedom;
+        double squares = experiment_pure_error(anova->experiment, effects,
+                                               which == CORNER_RUNS ? centre : NULL, &freedom);
+        effects->residual_freedom += freedom;
+        effects->residual_squares += squares;
+        effects->total_squares += squares;
+    }
     if (effects->residual_squares <= EXACT_FIT * effects->total_squares)
         effects->residual_squares = 0;
     double variance = f_test_effects(effects, !experiment_is_complete(anova->experiment));

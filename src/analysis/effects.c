@@ -150,8 +150,8 @@ static void estimate_by_pairs(EffectsEstimator *estimator, Surface *surface, Eff
 /* Whether the effects are differences between runs that have no noise and leave nothing out. */
 static bool is_exact(const Experiment *experiment, const Effects *effects)
 {
-    return experiment->space->deterministic && !experiment->space->recorded &&
-           effects->method == EFFECTS_ANOVA && experiment_is_complete(experiment);
+    return experiment_is_exact(experiment) && effects->method == EFFECTS_ANOVA &&
+           experiment_is_complete(experiment);
 }
 
 static void make_exact(Effects *effects)

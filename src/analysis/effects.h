@@ -45,6 +45,7 @@ typedef struct {
 
     size_t n_levels; /* of a main effect */
     LevelMean *levels;
+    bool positive;      /* every response is, so that their means have a ratio */
     size_t best, worst; /* among them */
     EffectGrid *grid;   /* of a strong pair, if grids were asked for; or NULL */
 } Effect;

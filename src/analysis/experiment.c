@@ -74,6 +74,26 @@ bool experiment_is_complete(const Experiment *experiment)
     return combinations == (double)experiment->points->count;
 }
 
+double experiment_pure_error(const Experiment *experiment, const Effects *effects, const bool *only,
+                             size_t *freedom)
+{
+    g_autofree double *mean = g_new0(double, experiment->points->count);
+    g_autofree double *runs = g_new0(double, experiment->points->count);
+    double squares = 0;
+    *freedom = 0;
+    for (size_t i = 0; i < experiment->observed->count; i++) {
+        size_t point = experiment->point_of[i];
+        if (only && !only[point])
+            continue;
+        double step =
+            effects_scale(effects, observed_response(experiment->observed, i)) - mean[point];
+        *freedom += runs[point] > 0;
+        squares += step * step * runs[point] / (runs[point] + 1);
+        mean[point] += step / ++runs[point];
+    }
+    return squares;
+}
+
 double effects_scale(const Effects *effects, double value)
 {
     return effects->logarithmic ? log(value) : value;
@@ -133,6 +153,7 @@ void effect_set_levels(Effect *effect, const Effects *effects, const Experiment 
         if (l >= 0)
             effect->levels[l].runs++;
     }
+    effect->positive = observed_positive(experiment->observed);
     effect->best = effects->maximize ? highest : lowest;
     effect->worst = effects->maximize ? lowest : highest;
     effect->effect = means[MAX(lowest, highest)] - means[MIN(lowest, highest)];

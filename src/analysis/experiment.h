@@ -33,6 +33,17 @@ static inline const Points *experiment_levels(const Experiment *experiment, size
 /* Whether it has every combination of the levels that were seen. */
 bool experiment_is_complete(const Experiment *experiment);
 
+/* Whether its runs are known to have no noise. */
+static inline bool experiment_is_exact(const Experiment *experiment)
+{
+    return experiment->space->deterministic && !experiment->space->recorded;
+}
+
+/* The sum of squares of the runs about their points' means, on the scale of EFFECTS, and its
+ * FREEDOM. ONLY, unless NULL, marks the points that count. */
+double experiment_pure_error(const Experiment *experiment, const Effects *effects, const bool *only,
+                             size_t *freedom);
+
 /* Between the response's own units and the scale of EFFECTS. */
 double effects_scale(const Effects *effects, double value);
 double effects_unscale(const Effects *effects, double scaled);

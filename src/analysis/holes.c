@@ -43,15 +43,16 @@ Holes *holes_new(const Space *space, const Points *table, Points *const *levels)
                      g_new(bool, width)};
     for (size_t p = 0; p < width; p++) {
         g_autoptr(gsl_rng) rng = random_new(0, 0);
-        g_autofree double *share = g_new0(double, levels[p]->count);
+        g_autofree double *rows = g_new0(double, levels[p]->count);
         for (size_t i = 0; i < counted; i++) {
             const Value *point = points_row(
                 table, table->count > counted ? gsl_rng_uniform_int(rng, table->count) : i);
             holes->bins[p * counted + i] = (uint8_t)bin_of(holes, p, point);
-            share[MAX(points_find(levels[p], point + p), 0)] += 1 / (double)counted;
+            rows[MAX(points_find(levels[p], point + p), 0)]++;
         }
         for (size_t l = 0; l < levels[p]->count; l++)
-            holes->agreement[p] += share[l] * share[l];
+            holes->agreement[p] +=
+                rows[l] * (rows[l] - 1) / (double)MAX(counted * (counted - 1), 1);
     }
     return holes;
 }

@@ -273,7 +273,15 @@ static void test_levels(const Surface *surface, const Comparison *c, Scatter sca
                         const size_t *rows, const bool *eligible, Effect *effect)
 {
     size_t n = c->levels->count, count = 0;
-    if (!surface->surrogate && isnan(scatter.residual))
+    if (!surface->surrogate &&
+        isnan(scatter.residual)) { /* one line: only repeats show the noise */
+        size_t repeats;
+        scatter.residual =
+            experiment_pure_error(surface->experiment, surface->effects, NULL, &repeats) /
+            (double)repeats;
+        scatter.freedom = (double)MAX(repeats, 1);
+    }
+    if (!surface->surrogate && !c->lines->all && isnan(scatter.residual))
         return;
     g_autofree double *covariance = g_new0(double, n *n);
     if (!c->lines->all && !isnan(scatter.residual))

@@ -81,6 +81,26 @@ static bool is_imported(const Experiment *experiment)
     return !space->backend;
 }
 
+/* Whether the points are a baseline and changes of one parameter at a time from it. */
+static bool is_one_at_a_time(const Experiment *experiment)
+{
+    const Points *points = experiment->points;
+    size_t changes = 0;
+    for (size_t f = 0; f < experiment->n_factors; f++)
+        changes += experiment_levels(experiment, f)->count - 1;
+    bool found = false;
+    for (size_t base = 0; points->count == changes + 1 && base < points->count && !found; base++) {
+        found = true;
+        for (size_t i = 0; i < points->count && found; i++) {
+            size_t differences = 0;
+            for (size_t p = 0; p < points->width; p++)
+                differences += !value_equal(points_row(points, i)[p], points_row(points, base)[p]);
+            found = differences <= 1;
+        }
+    }
+    return found;
+}
+
 /* ---- The sample ---- */
 
 static void sample_runs(Region *region, gsl_rng *rng)
@@ -158,13 +178,14 @@ Region *region_new(const Experiment *experiment)
         region->whole = table_is_whole(region, rng);
         region->measured = imported && region->whole;
     }
+    region->measured |= is_one_at_a_time(experiment);
     if (failures && !region->measured) {
         g_autoptr(Ranking) ranking = ranking_new(space, runs);
         g_autoptr(Points) known = feasibility_sample(runs, ranking, FEASIBILITY_POINTS);
         region->encoding = encoding_new(space);
         region->feasibility = feasibility_fit(region->encoding, known, ranking);
     }
-    if (!imported)
+    if (!imported && !region->measured)
         sample_space(region, rng);
     if (imported || region->measured ||
         region->sample->count < MIN(FEWEST_DRAWN, experiment->points->count))
@@ -211,7 +232,11 @@ void region_keep_to_runs(Region *region)
 
 bool region_is_listed(const Region *region)
 {
-    return region->sample && region->listed;
+    /* Lines of noisy runs are a sample, however many they are. */
+    const Experiment *experiment = region->experiment;
+    return region->sample ? region->listed
+                          : region->measured && experiment_is_exact(experiment) &&
+                                region->runs->count == experiment->points->count;
 }
 
 bool region_allows(Region *region, const Value *point, size_t changed)

@@ -13,7 +13,8 @@ Region *region_new(const Experiment *experiment);
 void region_free(Region *region);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Region, region_free)
 
-/* Whether the runs cover it so well that no model is needed. It then holds only their points. */
+/* Whether the runs cover it so well that no model is needed, or change one parameter at a time.
+ * It then holds only their points. */
 bool region_is_measured(const Region *region);
 
 /* Some of its points, drawn evenly and in random order; never none. */

@@ -7,6 +7,9 @@ enum { PAIRS_NAMED = 4, ALIASES_NAMED = 2 };
 /* A smaller difference of logarithms is not worth a figure. */
 static const double NEGLIGIBLE = 0.005;
 
+/* Nor is a bound of a larger factor. */
+static const double NO_BOUND = 100;
+
 /* Nor is an interaction below this share of the largest effect. */
 static const double MINOR = 0.05;
 
@@ -21,7 +24,7 @@ double verdict_factor(const Effect *effect)
     if (!verdict_is_clear(effect))
         return NAN;
     double best = effect->levels[effect->best].mean, worst = effect->levels[effect->worst].mean;
-    return best > 0 && worst > 0 ? fmax(best / worst, worst / best) : NAN;
+    return effect->positive && best > 0 && worst > 0 ? fmax(best / worst, worst / best) : NAN;
 }
 
 char *verdict_share(double share)
@@ -95,7 +98,7 @@ static void append_unclear(GString *text, const Effects *effects, const Effect *
         g_string_append_printf(text, "none, or under %g%%", 100 * NEGLIGIBLE);
     } else {
         g_string_append(text, "the runs cannot tell");
-        if (isfinite(effect->bound)) {
+        if (effect->bound < (effects->logarithmic ? log(NO_BOUND) : INFINITY)) {
             g_string_append(text, "; at most ");
             append_size(text, effects, effect->bound);
             g_string_append(text, effects->logarithmic ? " times" : "");

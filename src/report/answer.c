@@ -230,7 +230,9 @@ static void write_front(const Findings *findings, const ParameterTable *table, G
         const double *values = objective_column(space, &columns, j);
         size_t best = (space->objectives[j].maximize ? gsl_stats_max_index : gsl_stats_min_index)(
             values, 1, table->points->count);
-        html_append(html, "<p>Its best %s is ", space->objectives[j].text);
+        html_append(html, "<p>Its best %s%s%s is ",
+                    space->aggregate ? aggregate_name(space->aggregate) : "",
+                    space->aggregate ? " of " : "", space->objectives[j].text);
         write_value(space, html, space->objectives[j].text, values[best]);
         g_string_append(html, table->measured[best] ? ", at " : " (predicted), at ");
         listing_point(space, html, points_row(table->points, best), skipped, space->n_parameters);

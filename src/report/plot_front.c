@@ -52,6 +52,10 @@ static void sketch_pair(const Findings *findings, Sketch *sketch, size_t problem
 
     g_autofree char *pair =
         g_strdup_printf("%s:%s", space->objectives[a].text, space->objectives[b].text);
+    /* An aggregate's configurations are held as points of one problem, which is left out. */
+    g_autofree char *held = space_format_point(space, points_row(ranking->problems, problem),
+                                               space->n_problem - skipped);
+    size_t hidden = *held ? strlen(held) + 1 : 0;
     const char *separator = "plot";
     for (size_t kind = KINDS, start = *row; kind-- > 0; start = *row) {
         for (size_t k = 0; k < count; k++) {
@@ -67,7 +71,7 @@ static void sketch_pair(const Findings *findings, Sketch *sketch, size_t problem
             printer_text(sketch->data, pair);
             printer_values(sketch->data, (double[]){x[i], y[i]}, 2);
             printer_text(sketch->data, kinds[kind].name);
-            printer_text(sketch->data, space->aggregate ? NULL : point);
+            printer_text(sketch->data, point + MIN(hidden, strlen(point)));
             ++*row;
         }
         if (*row == start)

@@ -101,9 +101,11 @@ static void write_judgement(Findings *findings, GString *html)
     bool tied =
         ranking->problems->count == 1 && space->n_objectives == 1 && ranking_ties(ranking, 0) > 1;
 
-    if (is_exhausted(findings))
+    if (is_exhausted(findings) && space->deterministic && !space->recorded)
+        g_string_append(html, "<b>Every point has been measured</b>, so more runs cannot help.");
+    else if (is_exhausted(findings))
         html_append(html, "<b>Every point has been measured</b>, so more runs could only %s.",
-                    tied ? "part the leaders" : "confirm this");
+                    tied ? "part the leaders" : "check this against noise");
     else if (effects && effects->two_level)
         g_string_append(html, "<b>More runs are likely to help:</b> a two-level design ranks the "
                               "parameters, but does not search for their best levels.");

@@ -81,7 +81,8 @@ void sketch_axis(Sketch *sketch, const char *axis, const char *label, const doub
     bool logarithmic = low > 0 && high > LOGARITHMIC_RATIO * low;
     sketch_line(sketch, "%s logscale %s", logarithmic ? "set" : "unset", axis);
     set_tics(sketch, axis, logarithmic, low, high);
-    double margin = high > low ? (high - low) / 25 : fmax(fabs(low) / 25, 1e-300) + (low == 0);
+    double margin = high - low > 1e-6 * fabs(low) ? (high - low) / 25
+                                                  : fmax(fabs(low) / 25, 1e-300) + (low == 0);
     double factor = pow(high / low, 1.0 / 25);
     sketch_line(sketch, "set %srange [%.9g:%.9g]", axis, logarithmic ? low / factor : low - margin,
                 logarithmic ? high * factor : high + margin);

@@ -180,3 +180,19 @@ cube='for (a = -1; a < 2; a += 2) for (b = -1; b < 2; b += 2) for (c = -1; c < 2
     [ "$(cell a best),$(cell b best)" = 6,1 ]
     near "$(cell a factor)" "(1 + 4 / $(cell a worst)) / (1 + 4 / 6)" 0.5
 }
+
+@test "columns of real numbers are told apart" {
+    study a,idle,time 'for (i = 0; i < 60; i++) { a = rand(); print a, rand(), 1 + a }' --response=time
+    effects
+    holds "$(cell a share) > 0.9 && $(cell idle share) < 0.01 && $(cell idle p_value) > 0.01"
+}
+
+@test "changes of one parameter at a time are compared with their baseline" {
+    changes='print 1, 1, 1, 10; print 2, 1, 1, 20; print 3, 1, 1, 30; print 1, 2, 1, 10.1; print 1, 1, 2, 5'
+    study a,b,c,time "$changes"
+    effects
+    contains "$(cat words)" '1 3 3 times; could be noise'
+    study a,b,c,time "$changes; for (e = -2; e < 3; e++) print 1, 1, 1, 10 + e / 10"
+    effects
+    [ "$(cell a best),$(cell b best),$(cell c best)" = 1,,2 ]
+}
