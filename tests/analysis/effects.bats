@@ -182,7 +182,7 @@ cube='for (a = -1; a < 2; a += 2) for (b = -1; b < 2; b += 2) for (c = -1; c < 2
 }
 
 @test "columns of real numbers are told apart" {
-    study a,idle,time 'for (i = 0; i < 60; i++) { a = rand(); print a, rand(), 1 + a }' --response=time
+    study a,idle,time 'for (i = 0; i < 60; i++) { a = rand(); print a, rand(), 1 + a }' --parameters=a,idle
     effects
     holds "$(cell a share) > 0.9 && $(cell idle share) < 0.01 && $(cell idle p_value) > 0.01"
 }
