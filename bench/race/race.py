@@ -128,7 +128,7 @@ def main() -> None:
     parser.add_argument("--kernels", nargs="+", choices=SPACES, default=list(SPACES))
     parser.add_argument("--strategies", nargs="*", default=STRATEGIES, help="of Kernel Tuner")
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=14)
+    parser.add_argument("--seconds", type=float, default=16)
     parser.add_argument("--gpudse", default=HERE.parents[1] / "gpudse")
     parser.add_argument("--log", type=Path, help="keep every run and fresh time in this JSON file")
     options = parser.parse_args()
