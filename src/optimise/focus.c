@@ -215,20 +215,29 @@ static bool read_workload(Workload *workload, const Space *space, const char *pa
 /* Say which levels the space needs for the LOST problems, the heaviest first. */
 static void note_lost(Focus *focus, const Space *space, const Points *lost, double share)
 {
-    enum { MOST_NAMED = 12 };
+    enum { MOST_NAMED = 32 };
     g_autoptr(Points) missing = points_new(1);
     g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < lost->count * lost->width && missing->count < MOST_NAMED; i++)
-        if (!has_level(space, i % lost->width, &lost->values[i]) &&
-            points_add(missing, &lost->values[i]))
-            g_string_append_printf(list, "%s%s", list->len ? ", " : "", VALUE_STR(lost->values[i]));
+    g_autoptr(GString) wider = g_string_new(space->file);
+    for (size_t i = 0; i < lost->count * lost->width && missing->count < MOST_NAMED; i++) {
+        const Value *level = &lost->values[i];
+        if (has_level(space, i % lost->width, level) || !points_add(missing, level))
+            continue;
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", VALUE_STR(*level));
+        size_t length = wider->len;
+        g_string_append_printf(wider, "+%s", VALUE_STR(*level));
+        g_autofree char *builtin = section_builtin(wider->str);
+        g_string_truncate(wider, builtin ? wider->len : length);
+    }
     g_autofree char *example = space_format_point(space, lost->values, lost->width);
-    g_autofree char *remedy = g_strdup_printf(
-        "; to tune them, add the levels %s to the file that 'gpudse space --format=yaml' prints",
-        list->str);
+    bool named = !g_str_equal(wider->str, space->file);
     add_note(focus,
-             "%.1f%% of the work is in problems that have no valid point in %s, such as %s%s",
-             100 * share, space->file, example, list->len ? remedy : "");
+             "%.1f%% of the work is in problems that have no valid point in %s, such as %s%s%s",
+             100 * share, space->file, example,
+             named       ? "; to tune them, name the space "
+             : list->len ? "; it lacks the levels "
+                         : "",
+             named ? wider->str : list->str);
 }
 
 /* Take the heaviest problems, until all but a negligible share of the work is accounted for. */

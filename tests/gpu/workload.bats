@@ -22,7 +22,7 @@ END
     run -0 tune s.db all.csv --focus=log.csv --budget=20
     [ "$(runs_of 23,22)/$(runs_of 8,7)" = 16/4 ]
     contains "$output" 'tuning 2 of the 4 problems in log.csv, with 85.0% of their work'
-    contains "$output" 'such as m=100,n=100; to tune them, add the levels 100 to'
+    contains "$output" 'such as m=100,n=100; it lacks the levels 100'
 }
 
 @test "among many shapes, the runs follow the work" {
@@ -30,6 +30,14 @@ END
     awk -F, 'NR == 1 { print "m,n,weight" } NR % 64 == 2 { print $1 "," $2 "," ($1 == 23 && $2 == 22 ? 1000 : 1) }' all.csv >log.csv
     tune s.db all.csv --focus=log.csv --budget=64 >/dev/null
     [ "$(runs_of 23,22)" -ge 8 ]
+}
+
+@test "a built-in space is told how to take in the sizes that it lacks" {
+    printf 'm,n,k,flops\n100,67,5,9\n300,1,1,1\n' >log.csv
+    refused 2 'name the space smm-stack-f64-sm80+100+67' tune s.db smm-stack-f64-sm80 --focus=log.csv
+    run gpudse tune s.db smm-stack-f64-sm80+100+67 --focus=log.csv --devices=99
+    contains "$output" 'tuning 1 of the 2 problems in log.csv, with 90.0% of their work'
+    contains "$output" 'it lacks the levels 300'
 }
 
 @test "a log that cannot be used is refused with its cause" {

@@ -5,7 +5,7 @@
 #include "backends/smm/smm_section.h"
 
 enum { EVERY_SIZE_UP_TO = 45 };
-static const char larger_sizes[] = "48, 55, 64, 72, 76, 80";
+static const char larger_sizes[] = "48+55+64+72+76+80";
 
 static const char *const *builtin_names(void)
 {
@@ -15,15 +15,27 @@ static const char *const *builtin_names(void)
     return names;
 }
 
-static void append_problem(GString *text)
+/* The usual sizes and those of MORE, such as "+67+78". False if the library has no such size. */
+static bool append_problem(GString *text, const char *more)
 {
-    g_string_append(text, "problem:\n");
-    for (const char *size = "mnk"; *size; size++) {
-        g_string_append_printf(text, "  %c: [", *size);
-        for (int level = 1; level <= EVERY_SIZE_UP_TO; level++)
-            g_string_append_printf(text, "%d, ", level);
-        g_string_append_printf(text, "%s]\n", larger_sizes);
+    bool offered[GPUSMM_MAX_SIZE + 1] = {false};
+    g_autofree char *listed = g_strconcat(larger_sizes, more, NULL);
+    g_auto(GStrv) words = g_strsplit(listed, "+", -1);
+    for (char **word = words; *word; word++) {
+        guint64 size;
+        if (!g_ascii_string_to_unsigned(*word, 10, 1, GPUSMM_MAX_SIZE, &size, NULL))
+            return false;
+        offered[size] = true;
     }
+    g_string_append(text, "problem:\n");
+    for (const char *name = "mnk"; *name; name++) {
+        g_string_append_printf(text, "  %c: [1", *name);
+        for (int size = 2; size <= GPUSMM_MAX_SIZE; size++)
+            if (size <= EVERY_SIZE_UP_TO || offered[size])
+                g_string_append_printf(text, ", %d", size);
+        g_string_append(text, "]\n");
+    }
+    return true;
 }
 
 static void append_parameter(GString *text, const SmmParameter *parameter)
@@ -40,24 +52,25 @@ static void append_parameter(GString *text, const SmmParameter *parameter)
 static char *builtin_space(const char *name)
 {
     g_autoptr(GRegex) pattern =
-        g_regex_new("^smm-(stack|batched)-(c?f64|c?f32)(?:-sm([7-9]|1[0-9])([0-9]))?$",
+        g_regex_new("^smm-(stack|batched)-(c?f64|c?f32)(?:-sm([7-9]|1[0-9])([0-9]))?([+][+0-9]+|)$",
                     G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, name, 0, &match))
         return NULL;
     g_auto(GStrv) parts = g_match_info_fetch_all(match);
 
-    GString *text = g_string_new(NULL);
-    append_problem(text);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!append_problem(text, parts[5]))
+        return NULL;
     g_string_append(text, "parameters:\n");
     for (size_t i = 0; i < SMM_PARAMETER_COUNT; i++)
         append_parameter(text, &smm_parameters[i]);
     g_string_append_printf(text,
                            "objective: {minimize: time}\nsmm:\n  operation: %s\n  precision: %s\n",
                            parts[1], parts[2]);
-    if (parts[3])
+    if (*parts[3])
         g_string_append_printf(text, "  compute_capability: %s.%s\n", parts[3], parts[4]);
-    return g_string_free(text, false);
+    return g_strdup(text->str);
 }
 
 typedef struct {
