@@ -10,19 +10,28 @@
 #include "optimise/strategy.h"
 #include "optimise/table/candidates.h"
 
+#include <math.h>
+
 enum {
-    START = 6,        /* points of the initial design, or that a source chooses */
-    DRAWN = 128,      /* fresh candidates in a round */
-    DRAWN_BLIND = 16, /* the same while hardly any point has worked */
-    KEPT = 32,        /* candidates that are carried to the next choice */
-    LEADERS = 3,      /* measured points whose neighbours are candidates */
-    CLIMBERS = 2,     /* the same among the candidates, at each step of the climb */
+    START = 6,   /* points of the initial design, or that a source chooses */
+    DRAWN = 128, /* fresh candidates in a round */
+    DRAWN_FEW = 16,
+    KEPT = 32,    /* candidates that are carried to the next choice */
+    LEADERS = 3,  /* measured points whose neighbours are candidates */
+    CLIMBERS = 2, /* the same among the candidates, at each step of the climb */
     CLIMBS = 3,
     FINE_CLIMBS = 10, /* where a parameter has more levels than a step tries */
     FINE_LEVELS = 32,
     SINGLY = 200, /* beyond this many points, batches grow to a share of them */
     BATCH_DIVISOR = 32
 };
+
+/* How hard the acquisition is maximised. */
+typedef enum {
+    EFFORT_FEW,  /* over a few random points, where the models are not to be trusted */
+    EFFORT_NEAR, /* from what the last choice found, for the rest of its batch */
+    EFFORT_WIDE
+} Effort;
 
 typedef struct {
     SearchMethod method;
@@ -88,19 +97,18 @@ static size_t climbs(const Space *space)
     return CLIMBS;
 }
 
-/* Candidates, best first. The FIRST choice of a round searches widely; the rest of its batch starts
- * from what that found. */
-static Points *maximise_acquisition(const Round *round, bool first)
+/* Keep the best candidates, and return the least cost. */
+static double maximise_acquisition(const Round *round, Effort effort)
 {
     const Space *space = round->context->space;
-    const Search *search = round->search;
-    bool informed = bayes_opt_informed(search->bayes_opt);
-    size_t drawn = !informed ? DRAWN_BLIND : first ? DRAWN : DRAWN / 4;
+    Search *search = round->search;
+    bool first = effort == EFFORT_WIDE;
+    size_t drawn = effort == EFFORT_FEW ? DRAWN_FEW : first ? DRAWN : DRAWN / 4;
     g_auto(Candidates) candidates =
         candidates_new(space, bayes_opt_score, search->bayes_opt, round->rng);
     points_free(candidates.points);
     candidates.points = space_draw(space, NULL, drawn, round->taken, round->rng);
-    if (informed) {
+    if (effort != EFFORT_FEW) {
         for (size_t i = 0; i < search->kept->count; i++)
             if (points_find(round->taken, points_row(search->kept, i)) < 0)
                 points_add(candidates.points, points_row(search->kept, i));
@@ -108,7 +116,10 @@ static Points *maximise_acquisition(const Round *round, bool first)
             add_leaders_neighbours(round, candidates.points);
         candidates_climb(&candidates, first ? CLIMBERS : 1, climbs(space), round->taken);
     }
-    return candidates_best(&candidates, KEPT, NULL, NULL);
+    double costs[KEPT] = {0};
+    points_free(search->kept);
+    search->kept = candidates_best(&candidates, KEPT, NULL, costs);
+    return costs[0];
 }
 
 static Points *pending_points(const SearchContext *context)
@@ -120,21 +131,49 @@ static Points *pending_points(const SearchContext *context)
     return pending;
 }
 
-static void choose_batch(const Round *round, size_t count)
+static bool on_plateau(const Space *space, const Ranking *ranking)
+{
+    const Standing *leader = ranking->standings;
+    const Standing *other = leader + (size_t)(PLATEAU_SHARE * ranking->count);
+    return space->n_objectives == 1 && other > leader && !other->excess &&
+           fabs(other->median - leader->median) <= PLATEAU_TOLERANCE * fabs(leader->median);
+}
+
+/* Append a point to those taken, if there is one. */
+static void choose_point(const Round *round, const Points *pending, Effort effort)
 {
     Search *search = round->search;
-    bayes_opt_learn(search->bayes_opt, round->context->runs, round->ranking);
+    size_t turn = round->taken->count;
+    bayes_opt_prepare(search->bayes_opt, pending, turn % 2 ? LOW_AMBITION : HIGH_AMBITION);
+    bool hopeless = maximise_acquisition(round, effort) > HOPELESS;
+    bool stuck = hopeless && on_plateau(round->context->space, round->ranking);
+    if (stuck && turn % 4 == 0) {
+        initial_design_add(search->prior, 1, false, round->taken, round->rng);
+        return;
+    }
+    if (stuck && turn % 4 == 3) {
+        maximise_acquisition(round, EFFORT_FEW);
+    } else if (hopeless && turn % 2 && effort != EFFORT_FEW) {
+        bayes_opt_prepare(search->bayes_opt, NULL, 0);
+        maximise_acquisition(round, effort);
+    }
+    if (search->kept->count)
+        points_append(round->taken, search->kept->values);
+}
+
+static void choose_batch(const Round *round, size_t count)
+{
+    bayes_opt_learn(round->search->bayes_opt, round->context->runs, round->ranking);
     g_autoptr(Points) pending = pending_points(round->context);
+    bool informed = bayes_opt_informed(round->search->bayes_opt);
+    size_t have = round->taken->count;
     for (size_t i = 0; i < count; i++) {
-        bayes_opt_prepare(search->bayes_opt, pending, round->taken->count);
-        Points *best = maximise_acquisition(round, i == 0);
-        points_free(search->kept);
-        search->kept = best;
-        if (!best->count)
+        choose_point(round, pending, !informed ? EFFORT_FEW : i ? EFFORT_NEAR : EFFORT_WIDE);
+        if (round->taken->count == have + i)
             break;
-        points_append(round->taken, best->values);
         points_free(pending);
-        points_append(pending = points_new(best->width), best->values);
+        points_append(pending = points_new(round->taken->width),
+                      points_row(round->taken, have + i));
     }
 }
 
@@ -149,7 +188,7 @@ static void choose_start(const Round *round, size_t count)
         for (size_t i = 0; i < favourites->count; i++, count--)
             points_append(round->taken, points_row(favourites, i));
     }
-    initial_design_add(search->prior, count, have >= START, round->taken, round->rng);
+    initial_design_add(search->prior, count, have < START, round->taken, round->rng);
 }
 
 static void prepare(Search *search, const SearchContext *context)

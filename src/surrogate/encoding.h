@@ -43,11 +43,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoding, encoding_free)
 
 void encoding_add(Encoding *encoding, Input input, GpInput prior);
 
-static inline bool input_is_choice(const Encoding *encoding G_GNUC_UNUSED, const Input *input)
-{
-    return input->choice;
-}
-
 /* INPUT, which is a number's, at a point with these VARIABLES. It is finite. */
 double input_value(const Input *input, const Value *variables);
 

@@ -1,7 +1,8 @@
 /* The search for one problem's optimum, on made-up responses whose optimum is known. */
+#include "dataset/narrow.h"
 #include "optimise/search/neighbours.h"
-#include "optimise/strategy.h"
-#include "tests/search/fixture.h"
+#include "optimise/search/ridge.h"
+#include "tests/search/driver.h"
 
 enum { SEEDS = 5 };
 
@@ -50,6 +51,36 @@ static double limited(const Value *p)
     return size > 96 ? NAN : 96 / size * (1 + fabs(p[3] - 4) / 10);
 }
 
+/* Works at one level in twelve. */
+static double seldom_works(const Value *p)
+{
+    return p[0] == 7 ? 1 : NAN;
+}
+
+/* Its best point is 1% ahead of the next. */
+static double shallow_bowl(const Value *p)
+{
+    return 1 + 0.01 * (pow(p[0] - 9, 2) + pow(p[1] - 4, 2) + pow(p[2] - 6, 2));
+}
+
+static double continuous_bowl(const Value *p)
+{
+    return 1 + pow(p[0] - 0.83, 2) + pow(log(p[1] / 4e-3) / 9, 2);
+}
+
+/* Four methods tie within their noise. The last is slower, except with threads and large blocks. */
+static double plateau(const Value *p)
+{
+    double noise = 1 + 0.004 * sin(1000 * (p[0] + 7 * p[1] + 31 * p[2] + 97 * p[3]));
+    return noise * (p[0] < 5 ? 2 : p[1] == 1 && p[2] > 3 && p[3] > 1 ? 1 : 3);
+}
+
+/* Best without tiling, which is one point in a thousand. */
+static double untiled(const Value *p)
+{
+    return (p[0] == 0 ? 1 : 2 + p[1]) * (1 + fabs(p[2] - 3));
+}
+
 static double always_fails(const Value *p G_GNUC_UNUSED)
 {
     return NAN;
@@ -60,34 +91,15 @@ static double constant(const Value *p G_GNUC_UNUSED)
     return 7;
 }
 
-static void measure(Runs *runs, const Points *points, Response response)
+static void measure(Runs *runs, const Value *point, const void *response)
 {
-    for (size_t i = 0; i < points->count; i++) {
-        double value = response(points_row(points, i));
-        fixture_add(runs, points_row(points, i), isnan(value) ? RUN_INVALID : RUN_OK, value);
-    }
+    double value = (*(const Response *)response)(point);
+    narrow_runs_add(runs, point, isnan(value) ? RUN_INVALID : RUN_OK, value);
 }
 
-/* Search to the end, checking that each proposal is new, valid and as wide as asked. */
 static Runs *search(SearchContext context, Response response)
 {
-    Runs *runs = fixture_runs(context.space);
-    context.runs = runs;
-    context.taken = runs->points;
-    void *state = strategy_best.open();
-    while (runs->count < context.budget) {
-        size_t before = runs->count;
-        g_autoptr(Points) batch = strategy_best.propose(state, &context, NULL);
-        assert_in_range(batch->count, MIN(MAX(context.width, 1), context.budget - before),
-                        context.budget - before);
-        measure(runs, batch, response);
-        for (size_t i = before; i < runs->count; i++) {
-            assert_true(space_valid(context.space, points_row(runs->points, i)));
-            assert_int_equal(points_find(runs->points, points_row(runs->points, i)), i);
-        }
-    }
-    strategy_best.close(state);
-    return runs;
+    return drive_search(context, measure, (const void *)&response);
 }
 
 /* The least size of a response found, averaged over seeds. */
@@ -108,8 +120,9 @@ static Runs *random_runs(const Space *space, size_t count, Response response)
 {
     g_autoptr(gsl_rng) rng = random_new(7, 0);
     g_autoptr(Points) points = space_draw(space, NULL, count, NULL, rng);
-    Runs *runs = fixture_runs(space);
-    measure(runs, points, response);
+    Runs *runs = narrow_runs_new(space);
+    for (size_t i = 0; i < points->count; i++)
+        measure(runs, points_row(points, i), (const void *)&response);
     return runs;
 }
 
@@ -139,6 +152,50 @@ TEST(failures_teach_where_not_to_go)
     for (size_t i = 0; i < runs->count; i++)
         failed += runs->status[i] != RUN_OK;
     assert_in_range(failed, 1, 18);
+}
+
+TEST(every_level_is_tried_until_one_works)
+{
+    g_autoptr(Space) space = fixture_space(GRID);
+    assert_near(reached((SearchContext){.space = space, .budget = 20}, seldom_works), 1, 0);
+}
+
+TEST(small_gains_are_taken_once_large_ones_are_ruled_out)
+{
+    g_autoptr(Space) grid = fixture_space("parameters: {a: 1..12, b: 1..12, c: 1..12}\n");
+    assert_near(reached((SearchContext){.space = grid, .budget = 45}, shallow_bowl), 1, 0);
+    g_autoptr(Space) ranges = fixture_space("parameters: {x: 0.5..2.0, y: 1e-6..1e-1 log}\n");
+    assert_near(reached((SearchContext){.space = ranges, .budget = 30}, continuous_bowl), 1, 1e-3);
+}
+
+TEST(leaves_a_plateau)
+{
+    g_autoptr(Space) space = fixture_space("parameters: {a: 1..5, b: 0..1, c: 1..12, d: 1..12}\n");
+    assert_near(reached((SearchContext){.space = space, .budget = 50}, plateau), 1, 0.01);
+}
+
+TEST(tries_the_branch_where_a_parameter_does_not_apply)
+{
+    g_autoptr(Space) space = fixture_space(
+        "parameters: {tiling: [0, 1], tile: {levels: 0.1..0.9, if: tiling}, u: 1..6}\n");
+    assert_near(reached((SearchContext){.space = space, .budget = 15}, untiled), 1, 0);
+}
+
+TEST(a_ridge_is_found_among_idle_sizes_and_slopes)
+{
+    g_autoptr(gsl_rng) rng = random_new(0, 0);
+    g_autoptr(Points) data = points_new(6);
+    while (data->count < 40) {
+        double x[6];
+        for (int s = 0; s < 5; s++)
+            x[s] = gsl_rng_uniform_int(rng, 5);
+        x[5] = fabs(x[0] + x[1] - x[3] - 2) + x[2] + gsl_rng_uniform(rng) / 2;
+        points_append(data, x);
+    }
+    double powers[5] = {0};
+    ridge_find(data, powers);
+    for (int s = 0; s < 5; s++)
+        assert_near(powers[s] * powers[0], ((double[]){1, 1, 0, -1, 0})[s], 0);
 }
 
 TEST(spends_the_budget_when_there_is_nothing_to_learn)
@@ -225,6 +282,11 @@ int main(void)
         cmocka_unit_test(finds_the_bottom_of_a_bowl_singly_or_in_batches),
         cmocka_unit_test(maximising_a_speed_is_minimising_its_time),
         cmocka_unit_test(failures_teach_where_not_to_go),
+        cmocka_unit_test(every_level_is_tried_until_one_works),
+        cmocka_unit_test(small_gains_are_taken_once_large_ones_are_ruled_out),
+        cmocka_unit_test(leaves_a_plateau),
+        cmocka_unit_test(tries_the_branch_where_a_parameter_does_not_apply),
+        cmocka_unit_test(a_ridge_is_found_among_idle_sizes_and_slopes),
         cmocka_unit_test(spends_the_budget_when_there_is_nothing_to_learn),
         cmocka_unit_test(searches_a_space_too_large_to_list),
         cmocka_unit_test(goes_on_past_the_points_that_one_model_holds),

@@ -1,5 +1,7 @@
-check_PROGRAMS += %D%/ranking.test %D%/best.test
+check_PROGRAMS += %D%/ranking.test %D%/best.test %D%/goals.test
 tests_search_ranking_test_SOURCES = %D%/ranking.c %D%/fixture.c %D%/fixture.h
-tests_search_best_test_SOURCES = %D%/best.c %D%/fixture.c %D%/fixture.h
-TESTS += %D%/ranking.test %D%/best.test %D%/tune.bats
+SEARCH_DRIVER = %D%/driver.c %D%/driver.h %D%/fixture.c %D%/fixture.h
+tests_search_best_test_SOURCES = %D%/best.c $(SEARCH_DRIVER)
+tests_search_goals_test_SOURCES = %D%/goals.c $(SEARCH_DRIVER)
+TESTS += %D%/ranking.test %D%/best.test %D%/goals.test %D%/tune.bats
 EXTRA_DIST += %D%/tune.bats

@@ -10,12 +10,15 @@
 #include "surrogate/feasibility.h"
 
 #include <gsl/gsl_sf_erf.h>
+#include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum {
     MOST_LEARNED = 256, /* points; the cost of a round stops growing here */
     LEAST_WORKED = 3,
+    SHORTLIST_DIVISOR = 6,
+    LEAST_SHORTLIST = 32,
     FIRST_EVALUATIONS = 16,
     LATER_EVALUATIONS = 8
 };
@@ -40,6 +43,7 @@ struct BayesOpt {
     WarpedModel *duration; /* of its logarithm; NULL unless the search is timed */
     bool durations_known;
     Classifier *feasibility; /* or NULL */
+    bool polishing; /* any gain will do, and the last expert, the smoothest, judges alone */
     size_t learned;
     size_t fitted; /* the number of standings when the hyperparameters last moved */
 };
@@ -161,7 +165,8 @@ static void learn_durations(BayesOpt *bayes_opt, const Runs *runs, const Points 
     if (!(bayes_opt->durations_known = timed->count >= LEAST_WORKED))
         return;
     g_auto(SearchInputs) inputs = search_inputs_new(bayes_opt->prior, timed);
-    warped_model_learn(bayes_opt->duration, &inputs, logs, 0, evaluations, scores);
+    warped_model_learn(bayes_opt->duration, &inputs, logs, gsl_stats_mean(logs, 1, timed->count),
+                       evaluations, scores);
 }
 
 /* The points to learn from. Where there are too many, the front comes before the other leaders. */
@@ -256,14 +261,13 @@ static Hypervolume *improving_region(const Points *scores)
     return hypervolume_new(front, reference);
 }
 
-void bayes_opt_prepare(BayesOpt *bayes_opt, const Points *pending, size_t turn)
+void bayes_opt_prepare(BayesOpt *bayes_opt, const Points *pending, double ambition)
 {
-    static const double ambitions[] = {AMBITIONS};
     if (!bayes_opt_informed(bayes_opt))
         return;
-    if (pending->count)
+    if (pending && pending->count)
         fantasise(bayes_opt, pending);
-    double ambition = ambitions[turn % G_N_ELEMENTS(ambitions)];
+    bayes_opt->polishing = ambition == 0;
     if (bayes_opt->space->n_objectives > 1)
         ambition *= FRONT_AMBITION;
     for (size_t e = 0; e < bayes_opt->n_experts; e++) {
@@ -276,8 +280,7 @@ void bayes_opt_prepare(BayesOpt *bayes_opt, const Points *pending, size_t turn)
     }
 }
 
-static void score_improvement(const Expert *expert, double weight, const SearchInputs *inputs,
-                              double *cost)
+static void score_improvement(const Expert *expert, const SearchInputs *inputs, double *cost)
 {
     size_t count = inputs->count, width = expert->front->width;
     g_autofree double *means = g_new(double, width *count + 1);
@@ -290,7 +293,7 @@ static void score_improvement(const Expert *expert, double weight, const SearchI
             mean[j] = means[j * count + i] + expert->margins[j];
             deviation[j] = deviations[j * count + i];
         }
-        cost[i] -= weight * hypervolume_log_improvement(expert->hypervolume, mean, deviation);
+        cost[i] -= hypervolume_log_improvement(expert->hypervolume, mean, deviation);
     }
 }
 
@@ -302,13 +305,35 @@ static void score_limits_and_duration(const BayesOpt *bayes_opt, const SearchInp
     for (size_t k = 0; k < bayes_opt->space->n_inequalities; k++) {
         warped_model_predict(bayes_opt->limits[k], inputs, mean, deviation);
         for (size_t i = 0; i < inputs->count; i++)
-            cost[i] -= gsl_sf_log_erfc(CLAMP(mean[i] / deviation[i], -10, 100) / M_SQRT2);
+            cost[i] += M_LN2 - gsl_sf_log_erfc(CLAMP(mean[i] / deviation[i], -10, 100) / M_SQRT2);
     }
     if (!bayes_opt->durations_known)
         return;
     warped_model_predict(bayes_opt->duration, inputs, mean, NULL);
     for (size_t i = 0; i < inputs->count; i++)
         cost[i] += DURATION_POWER * mean[i];
+}
+
+/* All experts are asked only about the share of POINTS that the first of them likes best; the rest
+ * are ruled out. FIRST has that one's costs, and COST what does not depend on the experts. */
+static void score_shortlist(const BayesOpt *bayes_opt, const Points *points, const double *first,
+                            double *cost)
+{
+    size_t all = points->count, count = MIN(all, MAX(all / SHORTLIST_DIVISOR, LEAST_SHORTLIST));
+    g_autofree double *sums = g_new(double, all + 1), *others = g_new0(double, count + 1);
+    g_autofree size_t *order = g_new(size_t, all + 1);
+    for (size_t i = 0; i < all; i++)
+        sums[i] = cost[i] + first[i];
+    gsl_sort_index(order, sums, 1, all);
+    g_autoptr(Points) shortlist = points_new(points->width);
+    for (size_t i = 0; i < count; i++)
+        points_append(shortlist, points_row(points, order[i]));
+    g_auto(SearchInputs) inputs = search_inputs_new(bayes_opt->prior, shortlist);
+    for (size_t e = 1; e < bayes_opt->n_experts; e++)
+        score_improvement(&bayes_opt->experts[e], &inputs, others);
+    for (size_t i = 0; i < all; i++)
+        cost[order[i]] +=
+            i < count ? (first[order[i]] + others[i]) / bayes_opt->n_experts : INFINITY;
 }
 
 void bayes_opt_score(const void *data, const Points *points, double *cost)
@@ -324,8 +349,14 @@ void bayes_opt_score(const void *data, const Points *points, double *cost)
     }
     if (!bayes_opt_informed(bayes_opt))
         return;
-    for (size_t e = 0; e < bayes_opt->n_experts; e++)
-        if (bayes_opt->experts[e].hypervolume)
-            score_improvement(&bayes_opt->experts[e], 1.0 / bayes_opt->n_experts, &inputs, cost);
     score_limits_and_duration(bayes_opt, &inputs, cost);
+    if (!bayes_opt->experts[0].hypervolume)
+        return;
+    if (bayes_opt->polishing || bayes_opt->n_experts == 1) {
+        score_improvement(&bayes_opt->experts[bayes_opt->n_experts - 1], &inputs, cost);
+        return;
+    }
+    g_autofree double *first = g_new0(double, inputs.count + 1);
+    score_improvement(&bayes_opt->experts[0], &inputs, first);
+    score_shortlist(bayes_opt, points, first, cost);
 }

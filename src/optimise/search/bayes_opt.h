@@ -18,9 +18,10 @@ void bayes_opt_learn(BayesOpt *bayes_opt, const Runs *runs, const Ranking *ranki
  * the chance of working. */
 bool bayes_opt_informed(const BayesOpt *bayes_opt);
 
-/* Prepare to choose the study's point number TURN. PENDING, which are about to be measured, are
- * added to the fantasies: points taken to turn out as predicted. That spreads a batch. */
-void bayes_opt_prepare(BayesOpt *bayes_opt, const Points *pending, size_t turn);
+/* Prepare to choose a point that gains AMBITION times the least that is worth a run. PENDING, which
+ * are about to be measured and may be NULL, join the fantasies: points taken to turn out as
+ * predicted. That spreads a batch. */
+void bayes_opt_prepare(BayesOpt *bayes_opt, const Points *pending, double ambition);
 
 /* Minus the logarithm of the acquisition, as a Scorer of candidates.h whose model is a BayesOpt. */
 void bayes_opt_score(const void *data, const Points *points, double *cost);

@@ -37,10 +37,19 @@ typedef struct {
 
 /* ---- The acquisition. Screened, unless it says otherwise. ---- */
 
-/* Successive points aim at these multiples of the least gain. The 0 polishes the leader; it is as
- * rare as the smooth responses in tests/search/ allow. */
-#define AMBITIONS 0.5, 2, 0.5, 2, 0
-#define MARGIN 0.15 /* standard deviations of a warped objective, on top of the least gain */
+/* Successive points aim at these multiples of the least gain. */
+#define LOW_AMBITION 0.5
+#define HIGH_AMBITION 2.0
+
+/* An acquisition below exp(-HOPELESS) says that no such gain is left. After a low aim, any gain
+ * will then do. If a share of the points also lie within a tolerance of the leader, that is a
+ * plateau, and every other point is nearly random. Both cost a little on the recordings, and are as
+ * rare as the bowls and the plateau in tests/search/best.c allow. */
+#define HOPELESS 6.0
+#define PLATEAU_SHARE 0.25
+#define PLATEAU_TOLERANCE 0.02
+
+#define MARGIN 0.08 /* standard deviations of a warped objective, on top of the least gain */
 #define FRONT_AMBITION 0.25 /* of both, with several objectives; with bench/pareto */
 
 /* Improvement looks largest just where nothing is known because everything fails, so the chance of
@@ -51,7 +60,7 @@ typedef struct {
 
 /* Under a time limit, improvement is divided by a run's expected duration to this power. At 1 the
  * search dwells on cheap points. By hand, on the response in tests/search/goals.c. */
-#define DURATION_POWER 0.7
+#define DURATION_POWER 0.8
 
 /* The hypervolume's reference point lies beyond the front by this share of its extent, and by so
  * many standard deviations. With bench/pareto, on its four recordings; none was held out. */
@@ -86,7 +95,7 @@ typedef struct {
 #define LOG_VOLUME_LENGTH 1.1
 #define RIDGE_LENGTH 0.55
 #define DERIVED_STRETCH 1.5 /* a guess: recordings have no derived values */
-#define SMOOTH_STRETCH 4.0  /* of levels and alignment, in a limit or a duration; a guess too */
+#define SMOOTH_STRETCH 4.0  /* of all but sizes and choices, under a mild warp or none */
 
 /* A ridge is sought from so many points on. Its crest is tried at their mean, and so many standard
  * deviations to each side. Each factor must earn this much log likelihood. */

@@ -58,11 +58,11 @@ static void score_reuse(const void *data, const Points *points, double *cost)
     }
 }
 
-void initial_design_add(const SearchPrior *prior, size_t count, bool nothing, Points *taken,
+void initial_design_add(const SearchPrior *prior, size_t count, bool hopeful, Points *taken,
                         gsl_rng *rng)
 {
     const Space *space = prior->encoding->space;
-    Coverage coverage = {prior, nothing ? 0 : START_PRIOR_WEIGHT, g_new(unsigned *, taken->width)};
+    Coverage coverage = {prior, hopeful ? START_PRIOR_WEIGHT : 0, g_new(unsigned *, taken->width)};
     bool conditional = false;
     for (size_t p = 0; p < taken->width; p++) {
         coverage.uses[p] = g_new0(unsigned, STRATA + space->parameters[p].levels->count);

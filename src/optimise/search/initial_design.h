@@ -4,7 +4,7 @@
 
 #include "optimise/search/search_prior.h"
 
-/* Append to TAKEN up to COUNT new valid points; fewer only if no more can be found. While NOTHING
- * has worked, they only cover the space, and the prior mean has no say. */
-void initial_design_add(const SearchPrior *prior, size_t count, bool nothing, Points *taken,
+/* Append to TAKEN up to COUNT new valid points; fewer only if no more can be found. Unless it is
+ * HOPEFUL, the prior mean has no say, and they only cover the space. */
+void initial_design_add(const SearchPrior *prior, size_t count, bool hopeful, Points *taken,
                         gsl_rng *rng);

@@ -96,7 +96,7 @@ static double input_length(const SearchPrior *prior, const Input *input, bool ja
 {
     const Space *space = prior->encoding->space;
     double stretch = input->variable < space->n_parameters ? 1 : DERIVED_STRETCH;
-    if (input_is_choice(prior->encoding, input))
+    if (input->choice)
         return stretch * SEARCH_CHOICE_LENGTH;
     if (input->role == INPUT_SIZE)
         return stretch * SEARCH_SIZE_LENGTH * levels_stretch(prior, input);

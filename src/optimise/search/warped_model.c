@@ -21,7 +21,8 @@ struct WarpedModel {
 
 WarpedModel *warped_model_new(const SearchPrior *prior, WarpKind warp, bool first)
 {
-    g_autofree GpInput *lengths = search_prior_lengths(prior, warp != WARP_NONE);
+    g_autofree GpInput *lengths =
+        search_prior_lengths(prior, warp == WARP_RANK || warp == WARP_SHARP);
     GpPrior sizes = warp == WARP_RANK    ? JAGGED_PRIOR
                     : warp == WARP_SHARP ? SHARP_PRIOR
                                          : SMOOTH_PRIOR;
