@@ -33,13 +33,15 @@ static int fit_slab(int k, int most)
     return slab;
 }
 
-/* Thin the slab until BLOCKS blocks fit in a multiprocessor's shared memory, if they can. */
+/* Thin the slab until BLOCKS blocks fit in a multiprocessor's shared memory, if they can. With FMA
+ * only the operands count, which keeps the fallback independent of how C is written. */
 static SmmConfig fit_shared(const SmmProblem *problem, SmmConfig config, int blocks)
 {
     int room = smm_hardware(problem->capability)->shared_bytes / blocks;
-    SmmGeometry geometry;
+    SmmGeometry g;
     while (config.slab > 8 &&
-           (smm_geometry(problem, &config, &geometry) || geometry.shared_bytes > room))
+           (smm_geometry(problem, &config, &g) ||
+            (config.instruction == SMM_FMA ? g.operand_bytes : g.shared_bytes) > room))
         config.slab /= 2;
     return config;
 }

@@ -50,6 +50,21 @@ TEST(fp64_defaults_to_fast_tensor_cores_at_all_but_tiny_sizes)
     }
 }
 
+/* Stored tables take the columns that they lack from it. The checksum is the first release's. */
+TEST(the_fallback_has_not_changed)
+{
+    static const int released[] = {75, 80, 86, 90, 120};
+    uint32_t checksum = 0;
+    for (int i = 0; i < 20000; i++) {
+        const SmmProblem problem = {i % 2,      i / 2 % 2,  1 + i % 83,
+                                    1 + i % 79, 1 + i % 73, .capability = released[i % 5]};
+        SmmConfig config = smm_fallback(&problem);
+        for (int j = 0; j < SMM_PARAMETER_COUNT; j++)
+            checksum = 31 * checksum + config.values[j];
+    }
+    assert_int_equal(checksum, 214153929U);
+}
+
 static bool is_level(int parameter, int value)
 {
     for (int i = 0; i < smm_parameters[parameter].level_count; i++)
@@ -176,6 +191,7 @@ int main(void)
         cmocka_unit_test(the_rules_are_valid_everywhere_and_keep_off_slow_tensor_cores),
         cmocka_unit_test(fp64_defaults_to_fast_tensor_cores_at_all_but_tiny_sizes),
         cmocka_unit_test(the_rules_are_points_of_the_space),
+        cmocka_unit_test(the_fallback_has_not_changed),
         cmocka_unit_test(the_baseline_has_a_thread_for_each_2x2_tile),
         cmocka_unit_test(every_shape_has_hundreds_of_configurations_with_positive_derived_values),
         cmocka_unit_test(derived_values_count_sectors_atomics_and_bank_conflicts),
