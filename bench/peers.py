@@ -100,9 +100,9 @@ def kernel_tuner_path(recording: Recording, strategy: str, runs: int, seed: int)
         path.write_text(json.dumps(whole))
         results, _ = kernel_tuner.tune_kernel(
             "k",
-            "void k() {}",
+            "void k(int n) {}",
             1,
-            [],
+            [numpy.int32(1)],
             parameters,
             restrictions=listed,
             lang="C",

@@ -6,7 +6,7 @@
 
 #include <gsl/gsl_randist.h>
 
-enum { SEEDS = 3, INITIAL_DESIGN = 6 };
+enum { SEEDS = 3, MANY_SEEDS = 8, INITIAL_DESIGN = 6 };
 
 static bool dominated(const Points *front, const double *point)
 {
@@ -135,7 +135,7 @@ TEST(against_the_clock_the_same_is_found_in_less_time)
 {
     g_autoptr(Space) space = fixture_space("parameters: {a: 1..12, b: 1..12, c: 4..12}\n");
     double seconds[2] = {0};
-    for (uint64_t seed = 0; seed < SEEDS; seed++)
+    for (uint64_t seed = 0; seed < MANY_SEEDS; seed++)
         for (int timed = 0; timed < 2; timed++) {
             SearchContext context = {.space = space, .budget = 40, .timed = timed, .seed = seed};
             g_autoptr(Runs) runs = drive_search(context, measure_duration, NULL);
