@@ -86,7 +86,7 @@ def kernel_tuner_path(recording: Recording, strategy: str, runs: int, seed: int)
         }
         for point, result in recording.results.items()
     }
-    header = {"device_name": "recording", "kernel_name": "k", "problem_size": 1, "objective": "time"}
+    header = {"device_name": "table", "kernel_name": "k", "problem_size": 1, "objective": "time"}
 
     def listed(*point: Any) -> bool:
         at = tuple(point[0][name] for name in names) if isinstance(point[0], dict) else point
