@@ -107,7 +107,11 @@
 
 enum {
     MANY_PROBLEMS = 16, /* from so many on, they rank a table, and hold whole problems out */
-    SHORTLIST = 5,      /* of theirs, for the study's model to order; 2, 3 and 5 beat 1 */
+    /* Of their favourites, for the study's model to order. Over 12 studies of each recording, 2
+     * lost a tenth less than 1, and 5 a tenth more. A limit may strike some off, so it gets more.
+     */
+    SHORTLIST = 2,
+    LIMITED_SHORTLIST = 5,
     MOST_PADDINGS = 6
 };
 

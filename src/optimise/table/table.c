@@ -190,7 +190,7 @@ static bool fill(ParameterTable *table, Study *study, const Runs *runs, RowChoic
     choice.ranker = ranker;
     size_t top = choice.top;
     if (reviewed && (limits || problems->count <= MOST_REVIEWED))
-        choice.top = MAX(top, SHORTLIST);
+        choice.top = MAX(top, limits ? LIMITED_SHORTLIST : SHORTLIST);
     table->points = front              ? choose_front(study, runs, &choice, all, problems)
                     : space->aggregate ? rows_for_all(&choice, all, problems)
                                        : rows_for_each(&choice, problems);
