@@ -45,6 +45,7 @@ include src/backends/local.mk
 include src/backends/command/local.mk
 include src/backends/kernel/local.mk
 include src/backends/cuda/local.mk
+include src/backends/opencl/local.mk
 include src/backends/smm/local.mk
 include src/surrogate/local.mk
 include src/design/local.mk

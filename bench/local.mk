@@ -17,3 +17,5 @@ EXTRA_DIST += \
 include %D%/campaign.mk
 include %D%/enumerate.mk
 include %D%/smm-host.mk
+include %D%/fit-kernels.mk
+include %D%/race/local.mk

@@ -14,5 +14,4 @@ nobase_dist_pkgdata_DATA += \
 	%D%/small-gemm/space.yaml \
 	%D%/stencil/space.yaml \
 	%D%/stencil/stencil.cu
-include bench/race/local.mk
-include data/serve/local.mk
+include %D%/serve/local.mk

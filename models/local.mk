@@ -41,7 +41,3 @@ libcore_a_SOURCES += \
 	%D%/warp.c \
 	%D%/warp.h
 include %D%/simd.mk
-
-EXTRA_PROGRAMS += bench/fit-kernels
-bench_fit_kernels_SOURCES = bench/fit-kernels.c
-bench_fit_kernels_LDADD = $(CORE_LIBS)

@@ -30,3 +30,6 @@ include %D%/report/local.mk
 include %D%/docs/local.mk
 include %D%/campaign/local.mk
 include %D%/answers/local.mk
+include %D%/compare/local.mk
+include %D%/opencl/local.mk
+include %D%/dbcsr/local.mk

@@ -9,9 +9,3 @@ tests_kernels_driver_libcublas_la_LDFLAGS = -rpath $(TEST_DRIVER_DIR) -version-n
 tests_kernels_driver_libcublas_la_LIBADD = tests/kernels/driver/libcuda.la
 LONG_TESTS += %D%/rehearsal.bats tests/gpu/toolkits.bats
 endif
-
-TESTS += tests/gpu/workload.bats
-EXTRA_DIST += tests/gpu/workload.bats
-
-include tests/dbcsr/local.mk
-include tests/compare/local.mk

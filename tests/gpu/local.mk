@@ -29,4 +29,5 @@ TESTS += %D%/compile.test %D%/counters.test %D%/harness.test %D%/backends.bats
 LONG_TESTS += %D%/faults.bats %D%/kernels.bats
 endif
 
-include tests/opencl/local.mk
+TESTS += %D%/workload.bats
+EXTRA_DIST += %D%/workload.bats
