@@ -1,6 +1,7 @@
 EXTRA_DIST += \
 	%D%/accuracy \
 	%D%/architecture \
+	%D%/compare \
 	%D%/effects \
 	%D%/fit \
 	%D%/overhead \
