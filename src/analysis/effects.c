@@ -138,6 +138,7 @@ static void estimate_by_pairs(EffectsEstimator *estimator, Surface *surface, Eff
         surface->posterior = estimator->count <= MOST_WITH_POSTERIOR &&
                              estimator->count <= MOST_PARTS * effects->runs;
         unexplained = assess_model(estimator->held_out, surface, effects);
+        surface->least_variance = least_variance(surface);
         if (is_unexplored(surface)) {
             effects->method = EFFECTS_AROUND_RUNS;
             region_keep_to_runs(surface->region);

@@ -39,7 +39,7 @@ static void add_pair(const Surface *surface, const size_t parameters[2], const P
     if (surface->posterior)
         lines_add_covariance(surface, lines, weights, 1, &variance);
     variance = fmax(variance / (n * n),
-                    least_variance(surface) * (surface->posterior ? 1 : CORNER_RARITY)) +
+                    surface->least_variance * (surface->posterior ? 1 : CORNER_RARITY)) +
                (lines->all ? 0 : gsl_stats_variance(sizes, 1, count) / n);
     double freedom = surface->surrogate ? model_freedom(surface) : fmax(n - 1, 1);
     Effect *effect = effects_append(effects, surface->experiment->space, parameters, 2);

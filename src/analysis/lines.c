@@ -202,5 +202,22 @@ double error_variance(const Surface *surface)
 
 double least_variance(const Surface *surface)
 {
-    return 4 * error_variance(surface) / (double)surface->experiment->points->count;
+    const Experiment *experiment = surface->experiment;
+    size_t first = experiment->space->n_problem, count = experiment->points->count, factors = 0;
+    g_autoptr(Points) problems = points_new(first);
+    g_autoptr(Points) configurations = points_new(experiment->points->width - first);
+    g_autofree double *mean = g_new0(double, count), *runs = g_new0(double, count);
+    double squares = 0; /* about the problems' means */
+    for (size_t i = 0; i < count; i++) {
+        size_t p = points_intern(problems, points_row(experiment->points, i));
+        points_add(configurations, points_row(experiment->points, i) + first);
+        double step = effects_scale(surface->effects, experiment->median[i]) - mean[p];
+        squares += step * step * runs[p] / (runs[p] + 1);
+        mean[p] += step / ++runs[p];
+    }
+    for (size_t f = 0; f < experiment->n_factors; f++)
+        factors += experiment->factors[f] >= first;
+    double crowding = fmin((double)factors / (double)configurations->count, 1);
+    double unseen = crowding * crowding * squares / (double)count / (double)configurations->count;
+    return 4 * fmax(error_variance(surface) / (double)count, unseen);
 }

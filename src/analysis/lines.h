@@ -11,6 +11,7 @@ typedef struct {
     const Surrogate *surrogate; /* NULL if the region is measured */
     double noise;               /* a robust standard deviation of the model's held-out errors */
     bool posterior;             /* the model's covariance is quick enough to use */
+    double least_variance;      /* as from least_variance(); 0 without a model */
 } Surface;
 
 typedef struct {
@@ -53,6 +54,8 @@ double model_freedom(const Surface *surface);
 /* Of the model's held-out errors, from their mean size; 0 without a model. */
 double error_variance(const Surface *surface);
 
-/* What the variance of a modelled effect is at least: that of half of the runs against the others,
- * if the model's errors were noise. A model that has given up on a parameter is surer than that. */
+/* A floor for the variance of a modelled effect, since a model that has given up on a parameter is
+ * too sure of it: that of half of the runs against the others, with the model's errors for noise.
+ * With few configurations for each parameter those errors flatter it, and a share of the response's
+ * own spread takes their place. */
 double least_variance(const Surface *surface);

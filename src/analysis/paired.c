@@ -245,7 +245,7 @@ static double deviation_of(const Surface *surface, const double *covariance, siz
                            size_t k)
 {
     double variance = covariance[l * n + l] + covariance[k * n + k] - 2 * covariance[l * n + k];
-    return l == k ? 0 : sqrt(fmax(variance, least_variance(surface)));
+    return l == k ? 0 : sqrt(fmax(variance, surface->least_variance));
 }
 
 /* How many independent pairs the COUNT levels in ROWS amount to, by Satterthwaite's rank of their
@@ -288,7 +288,7 @@ static void test_levels(const Surface *surface, const Comparison *c, Scatter sca
         add_sampling_covariance(c, scatter.residual, covariance);
     /* Among very many parameters, most have an effect too small to be worth the posterior. */
     bool posterior = surface->posterior && (surface->experiment->n_factors <= MANY_FACTORS ||
-                                            gsl_pow_2(effect->effect) > least_variance(surface));
+                                            gsl_pow_2(effect->effect) > surface->least_variance);
     if (posterior)
         add_model_covariance(surface, c, covariance);
     else if (surface->surrogate)

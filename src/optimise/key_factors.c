@@ -15,25 +15,31 @@ void keep_strongest(const Space *space, const Effects *effects, size_t count, bo
     memcpy(varied, kept, space->n_parameters * sizeof *kept);
 }
 
-static const Value *best_run(const Space *space, const Runs *runs)
+/* Of the runs that have VALUES; NULL if none has. */
+static const Value *best_run(const Space *space, const Runs *runs, const double *values)
 {
     double sign = space->maximize ? -1 : 1, least = INFINITY;
     const Value *best = NULL;
     for (size_t i = 0; i < runs->count; i++)
-        if (sign * runs->objective[i] < least) {
-            least = sign * runs->objective[i];
+        if (sign * values[i] < least) {
+            least = sign * values[i];
             best = points_row(runs->points, i);
         }
     return best;
 }
 
-void set_best_levels(const Effects *effects, Value *point)
+bool set_best_levels(const Space *space, const Runs *runs, const double *values,
+                     const Effects *effects, Value *point)
 {
-    for (size_t e = 0; e < effects->count; e++) {
-        const Effect *effect = &effects->effect[e];
-        if (effect->order == 1)
+    const Value *best = best_run(space, runs, values);
+    if (best)
+        memcpy(point, best, space->n_parameters * sizeof *point);
+    for (const Effect *effect = effects->effect; effect < effects->effect + effects->count;
+         effect++)
+        if (effect->order == 1 &&
+            (effects->method == EFFECTS_ANOVA || !(effect->margin >= fabs(effect->effect))))
             point[effect->parameters[0]] = effect->levels[effect->best].level;
-    }
+    return best;
 }
 
 void hold_at_best(Factors *factors, size_t first, const Runs *runs, const Effects *effects,
@@ -42,10 +48,10 @@ void hold_at_best(Factors *factors, size_t first, const Runs *runs, const Effect
     const Space *space = factors->space;
     size_t width = space->n_parameters;
     g_autoptr(Points) choices = points_new(width);
-    const Value *best = best_run(space, runs);
-    if (best) {
-        set_best_levels(effects, points_row(choices, points_append(choices, best)));
+    g_autofree Value *best = g_new(Value, width);
+    if (set_best_levels(space, runs, runs->objective, effects, best)) {
         points_append(choices, best);
+        points_append(choices, best_run(space, runs, runs->objective));
     }
     points_append(choices, factors->held);
     g_autoptr(Points) any = space_draw(space, first ? factors->held : NULL, 1, NULL, rng);

@@ -95,14 +95,15 @@ static Points *screening(Campaign *campaign)
     return points;
 }
 
-static Effects *screened_effects(const SearchContext *context, const Points *screen)
+/* The objective of the runs in SCREEN, and NaN for the others. */
+static double *screened_values(const SearchContext *context, const Points *screen)
 {
     const Runs *runs = context->runs;
-    g_autofree double *response = g_new(double, runs->count);
+    double *response = g_new(double, runs->count);
     for (size_t i = 0; i < runs->count; i++)
         response[i] =
             points_find(screen, points_row(runs->points, i)) < 0 ? NAN : runs->objective[i];
-    return effects_of_objective(context->space, runs, response);
+    return response;
 }
 
 /* The most factors whose interactions a fraction of RUNS keeps clear of each other. */
@@ -121,7 +122,8 @@ static Points *fraction(Campaign *campaign, const Points *screen)
 {
     const Space *space = campaign->context->space;
     const Factors *all = campaign->factors;
-    g_autoptr(Effects) effects = screened_effects(campaign->context, screen);
+    g_autofree double *values = screened_values(campaign->context, screen);
+    g_autoptr(Effects) effects = effects_of_objective(space, campaign->context->runs, values);
     g_autofree bool *varied = g_new0(bool, space->n_parameters);
     for (size_t f = 0; f < all->count; f++)
         varied[all->factor[f].parameter] = true;
@@ -132,7 +134,7 @@ static Points *fraction(Campaign *campaign, const Points *screen)
     Points *points = points_new(space->n_parameters);
     if (!key->count)
         return points;
-    set_best_levels(effects, key->held);
+    set_best_levels(space, campaign->context->runs, values, effects, key->held);
     g_autoptr(Points) design = doe_fraction_of_resolution(key->count, 5);
     g_autoptr(Points) key_runs = runs_of_two_level(key, design);
     g_autoptr(Points) wanted = points_of_runs(key, key_runs);

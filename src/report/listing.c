@@ -46,6 +46,7 @@ typedef struct {
     Prediction figures[ROWS_SHOWN];
     bool measured[ROWS_SHOWN];
     GPtrArray *remarks;
+    bool one_point;   /* serves them all, and is not shown */
     bool differences; /* from the first point are shown in place of the others */
 } Rows;
 
@@ -75,7 +76,7 @@ static void write_rows(const Findings *findings, Rows *rows, GString *html)
     for (size_t c = 0; c < columns.names->len; c++)
         if (!c || is_shown(space, &columns, c))
             write_heading(space, html, columns.names->pdata[c]);
-    g_string_append(html, "<th>point</th></tr>\n");
+    html_append(html, "<th>%s</th></tr>\n", rows->one_point ? "source" : "point");
     for (size_t i = 0; i < rows->points->count; i++) {
         const Value *point = points_row(rows->points, i);
         Prediction figure = rows->figures[i];
@@ -94,8 +95,9 @@ static void write_rows(const Findings *findings, Rows *rows, GString *html)
                 html_append(html, "<td class=\"n\">%s</td>",
                             FIGURE(((double *)columns.values->pdata[c])[i]));
         g_string_append(html, "<td>");
-        write_point(space, html, point, i && rows->differences ? rows->points->values : NULL, first,
-                    space->n_parameters);
+        write_point(space, html, point,
+                    rows->one_point || (i && rows->differences) ? rows->points->values : NULL,
+                    first, space->n_parameters);
         html_append(html, " <small>%s</small></td></tr>\n", (char *)rows->remarks->pdata[i]);
     }
     g_string_append(html, "</table></div>\n");
@@ -135,6 +137,8 @@ void listing_rows(const Findings *findings, const ParameterTable *table, GString
 {
     size_t count = table->points->count, shown = MIN(count, ROWS_SHOWN);
     Rows rows = rows_new(findings->space);
+    rows.one_point =
+        findings->space->aggregate && findings->space->n_objectives == 1 && !table->unmet;
     for (size_t i = 0; i < shown; i++) {
         size_t row = i * (count - 1) / MAX(shown - 1, 1);
         rows_add(&rows, points_row(table->points, row), table->predictions[row],
@@ -143,6 +147,7 @@ void listing_rows(const Findings *findings, const ParameterTable *table, GString
     html_append(html, "<h2>%s</h2>\n<p class=\"aside\">",
                 table->unmet                        ? "The nearest"
                 : findings->space->n_objectives > 1 ? "The Pareto front"
+                : rows.one_point                    ? "That point on each problem"
                                                     : "The table");
     if (shown < count)
         html_append(html, "%zu of its %zu rows; 'gpudse predict' prints them all. ", shown, count);

@@ -67,8 +67,8 @@ static void write_trend(const Findings *findings, const Points *history, GString
 {
     double gain = late_gain(findings, history);
     bool likely = !(gain < WORTHWHILE);
-    html_append(html, "<b>More runs are %s:</b> the later half of the points ",
-                likely ? "likely to help" : "unlikely to help much");
+    html_append(html, "<b>More runs %s:</b> the later half of the points ",
+                likely ? "may help" : "are unlikely to help much");
     if (isnan(gain))
         g_string_append(html, "was the first to give a usable one.");
     else if (gain <= 0)
@@ -126,8 +126,7 @@ static void write_judgement(Findings *findings, GString *html)
              ranking_cost(ranking, ranking->standings->median) -
                      ranking_cost(ranking, table->predictions[0].predicted) >
                  WORTHWHILE)
-        g_string_append(html,
-                        "<b>More runs are likely to help:</b> the model expects a better point.");
+        g_string_append(html, "<b>More runs may help:</b> the model expects a better point.");
     else if (!space->backend)
         g_string_append(html, "<b>Whether more runs would help is unknown:</b> imported runs do "
                               "not show how a search was going.");

@@ -202,7 +202,7 @@ END
     contains "$(text out '//div[@class="answer"]')" 'No point meets the limit error < 1'
 }
 
-@test "more runs are likely to help while the later ones still gain" {
+@test "more runs may help while the later ones still gain" {
     space 'objective: {minimize: time}'
     printf '%s\n' tile,vector {1..4},{1,2} >slow.csv
     printf '%s\n' tile,vector {5..8},{2,4} >fast.csv
@@ -214,7 +214,7 @@ END
         done
         gpudse report "$name.db" --output="$name"
     done
-    contains "$(text up /)" 'likely to help: the later half of the points improved on the earlier half by 75.0%'
+    contains "$(text up /)" 'may help: the later half of the points improved on the earlier half by 75.0%'
     contains "$(text down /)" 'More runs are unlikely to help much'
 }
 
