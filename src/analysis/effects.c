@@ -165,10 +165,21 @@ static void make_exact(Effects *effects)
     }
 }
 
-static int compare_effects(const void *a, const void *b, void *data G_GNUC_UNUSED)
+static int compare_effects(const void *a, const void *b)
 {
     double first = fabs(((const Effect *)a)->effect), second = fabs(((const Effect *)b)->effect);
     return fabs(first - second) <= ROUNDING * first ? 0 : first > second ? -1 : 1;
+}
+
+/* Equal effects keep their order. */
+static void rank_effects(Effects *effects)
+{
+    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(Effect));
+    g_array_sort(g_array_append_vals(sorted, effects->effect, effects->count), compare_effects);
+    for (size_t rank = 0; rank < effects->count; rank++) {
+        effects->effect[rank] = g_array_index(sorted, Effect, rank);
+        effects->effect[rank].half_normal = half_normal_quantile(rank, effects->count);
+    }
 }
 
 static Effects *estimate(EffectsEstimator *estimator, const Value *problem, bool with_grids)
@@ -190,9 +201,7 @@ static Effects *estimate(EffectsEstimator *estimator, const Value *problem, bool
     if (is_exact(experiment, effects))
         make_exact(effects);
     effects->lenth = effects_lenth(effects);
-    g_qsort_with_data(effects->effect, (int)effects->count, sizeof(Effect), compare_effects, NULL);
-    for (size_t rank = 0; rank < effects->count; rank++)
-        effects->effect[rank].half_normal = half_normal_quantile(rank, effects->count);
+    rank_effects(effects);
     if (with_grids)
         add_grids(experiment, paired ? &surface : NULL, effects);
     return effects;
