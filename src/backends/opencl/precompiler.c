@@ -217,6 +217,7 @@ static GVariant *answer(const OpenclQueue *queue, GVariant *request)
 bool precompiler_serve(const char *number, GError **error)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, "gpudse"); /* for top, in place of "exe" */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     OpenclQueue queue;
     bool open = opencl_queue_open(&queue, number, error);
