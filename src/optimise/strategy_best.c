@@ -139,6 +139,21 @@ static bool on_plateau(const Space *space, const Ranking *ranking)
            fabs(other->median - leader->median) <= PLATEAU_TOLERANCE * fabs(leader->median);
 }
 
+/* Look for any gain at all, but keep to the present candidates unless one is likely. */
+static void polish(const Round *round, Effort effort)
+{
+    Search *search = round->search;
+    g_autoptr(Points) ambitious = points_new(search->kept->width);
+    for (size_t i = 0; i < search->kept->count; i++)
+        points_append(ambitious, points_row(search->kept, i));
+    bayes_opt_prepare(search->bayes_opt, NULL, 0);
+    maximise_acquisition(round, effort);
+    if (search->kept->count && bayes_opt_expects_gain(search->bayes_opt, search->kept->values))
+        return;
+    points_free(search->kept);
+    search->kept = g_steal_pointer(&ambitious);
+}
+
 /* Append a point to those taken, if there is one. */
 static void choose_point(const Round *round, const Points *pending, Effort effort)
 {
@@ -154,8 +169,7 @@ static void choose_point(const Round *round, const Points *pending, Effort effor
     if (stuck && turn % 4 == 3) {
         maximise_acquisition(round, EFFORT_FEW);
     } else if (hopeless && turn % 2 && effort != EFFORT_FEW) {
-        bayes_opt_prepare(search->bayes_opt, NULL, 0);
-        maximise_acquisition(round, effort);
+        polish(round, effort);
     }
     if (search->kept->count)
         points_append(round->taken, search->kept->values);

@@ -360,3 +360,21 @@ void bayes_opt_score(const void *data, const Points *points, double *cost)
     score_improvement(&bayes_opt->experts[0], &inputs, first);
     score_shortlist(bayes_opt, points, first, cost);
 }
+
+bool bayes_opt_expects_gain(const BayesOpt *bayes_opt, const Value *point)
+{
+    const Expert *expert = &bayes_opt->experts[bayes_opt->n_experts - 1];
+    g_autoptr(Points) one = points_new(bayes_opt->space->n_parameters);
+    points_append(one, point);
+    g_auto(SearchInputs) inputs = search_inputs_new(bayes_opt->prior, one);
+    double hoped[MOST_OBJECTIVES], deviation;
+    for (size_t j = 0; j < expert->front->width; j++) {
+        warped_model_predict(expert->models[j], &inputs, &hoped[j], &deviation);
+        hoped[j] -= POLISH_DEVIATIONS * deviation;
+    }
+    Space minimised = {.n_objectives = expert->front->width};
+    for (size_t i = 0; i < expert->front->count; i++)
+        if (pareto_dominates(&minimised, points_row(expert->front, i), hoped))
+            return false;
+    return true;
+}

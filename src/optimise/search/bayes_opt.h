@@ -25,3 +25,6 @@ void bayes_opt_prepare(BayesOpt *bayes_opt, const Points *pending, double ambiti
 
 /* Minus the logarithm of the acquisition, as a Scorer of candidates.h whose model is a BayesOpt. */
 void bayes_opt_score(const void *data, const Points *points, double *cost);
+
+/* Whether the smoothest model finds it likely that POINT improves on the front at all. */
+bool bayes_opt_expects_gain(const BayesOpt *bayes_opt, const Value *point);

@@ -3,7 +3,7 @@
  *
  * "Screened" means that it was varied, along with the others, in factorial experiments on the
  * eleven programs that docs/search.md lists as having shaped the method. The results are flat:
- * halving or doubling any one of those moves the share of the optimum by less than 0.005.
+ * no one of those moved the mean share of the optimum by as much as 0.005.
  * "Left out in turn" means that bench/search-select compares it with its alternatives. */
 #pragma once
 
@@ -46,6 +46,7 @@ typedef struct {
  * plateau, and every other point is nearly random. Both cost a little on the recordings, and are as
  * rare as the bowls and the plateau in tests/search/best.c allow. */
 #define HOPELESS 6.0
+#define POLISH_DEVIATIONS 0.5 /* by which such a gain may be beyond the prediction */
 #define PLATEAU_SHARE 0.25
 #define PLATEAU_TOLERANCE 0.02
 
@@ -95,7 +96,7 @@ typedef struct {
 #define LOG_VOLUME_LENGTH 1.1
 #define RIDGE_LENGTH 0.55
 #define DERIVED_STRETCH 1.5 /* a guess: recordings have no derived values */
-#define SMOOTH_STRETCH 4.0  /* of all but sizes and choices, under a mild warp or none */
+#define SMOOTH_STRETCH 4.0  /* of steps under the mild warp; of all but sizes under none */
 
 /* A ridge is sought from so many points on. Its crest is tried at their mean, and so many standard
  * deviations to each side. Each factor must earn this much log likelihood. */

@@ -106,8 +106,9 @@ static double input_length(const SearchPrior *prior, const Input *input, bool ja
                                               : SEARCH_LEVEL_LENGTH);
 }
 
-GpInput *search_prior_lengths(const SearchPrior *prior, bool jagged)
+GpInput *search_prior_lengths(const SearchPrior *prior, WarpKind warp)
 {
+    bool jagged = warp != WARP_NONE;
     const Encoding *encoding = prior->encoding;
     const Product *products = (Product *)prior->products->data;
     size_t varied = 0, pairs = 0;
@@ -126,7 +127,8 @@ GpInput *search_prior_lengths(const SearchPrior *prior, bool jagged)
                             ? SEARCH_PRODUCT_LENGTH * sqrt(pairs / USUAL_COUNT)
                             : SEARCH_STEP_LENGTH * stretch *
                                   levels_stretch(prior, &encoding->inputs[products[k].a]);
-        *next++ = (GpInput){GP_ROUGH, jagged ? length : SMOOTH_STRETCH * length};
+        bool smooth = !jagged || (warp == WARP_MILD && products[k].a == products[k].b);
+        *next++ = (GpInput){GP_ROUGH, smooth ? SMOOTH_STRETCH * length : length};
     }
     *next++ = (GpInput){GP_SMOOTH, LOG_VOLUME_LENGTH};
     *next++ = (GpInput){GP_SMOOTH, RIDGE_LENGTH};

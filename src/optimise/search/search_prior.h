@@ -32,9 +32,9 @@ typedef struct {
 SearchPrior *search_prior_new(const Space *space, const Source *source, SearchMethod method);
 void search_prior_free(SearchPrior *prior);
 
-/* The inputs' priors for a response that is JAGGED, so that single levels and their alignment
- * matter, or else mostly smooth in the sizes. Free with g_free(). */
-GpInput *search_prior_lengths(const SearchPrior *prior, bool jagged);
+/* The inputs' priors for a response under WARP. Under none, single levels and their alignment are
+ * expected to matter little. Free with g_free(). */
+GpInput *search_prior_lengths(const SearchPrior *prior, WarpKind warp);
 
 /* Improve the POWERS, one for each size, of the ridge of SCORES at INPUTS. */
 void search_prior_find_ridge(const SearchPrior *prior, const SearchInputs *inputs,

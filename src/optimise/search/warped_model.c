@@ -21,8 +21,7 @@ struct WarpedModel {
 
 WarpedModel *warped_model_new(const SearchPrior *prior, WarpKind warp, bool first)
 {
-    g_autofree GpInput *lengths =
-        search_prior_lengths(prior, warp == WARP_RANK || warp == WARP_SHARP);
+    g_autofree GpInput *lengths = search_prior_lengths(prior, warp);
     GpPrior sizes = warp == WARP_RANK    ? JAGGED_PRIOR
                     : warp == WARP_SHARP ? SHARP_PRIOR
                                          : SMOOTH_PRIOR;
