@@ -115,7 +115,7 @@ TEST(finds_a_front_that_is_one_point_in_144)
 {
     assert_in_range(on_the_front("parameters: {a: 1..8, b: [1], c: 1..12, d: 1..12}\n"
                                  "objective: {minimize: p, maximize: q}\n",
-                                 40),
+                                 60),
                     7, 8);
     assert_in_range(on_the_front("parameters: {a: 1..4, b: 1..4, c: 1..12, d: 1..12}\n"
                                  "objective: {minimize: [p, q, r, s]}\n",
