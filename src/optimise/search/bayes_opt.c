@@ -60,8 +60,11 @@ BayesOpt *bayes_opt_new(const SearchPrior *prior, bool timed)
     BayesOpt *bayes_opt = g_new0(BayesOpt, 1);
     const Space *space = bayes_opt->space = prior->encoding->space;
     bayes_opt->prior = prior;
+    unsigned warps = prior->method.warps;
+    if (space->n_objectives > 1 && warps != 1U << WARP_RANK)
+        warps &= ~(1U << WARP_RANK); /* ranks hide the shape of a front */
     for (unsigned warp = 0; warp < OBJECTIVE_WARPS; warp++) {
-        if (!(prior->method.warps >> warp & 1))
+        if (!(warps >> warp & 1))
             continue;
         Expert *expert = &bayes_opt->experts[bayes_opt->n_experts++];
         for (size_t j = 0; j < space->n_objectives; j++)

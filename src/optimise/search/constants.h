@@ -50,8 +50,8 @@ typedef struct {
 #define PLATEAU_SHARE 0.25
 #define PLATEAU_TOLERANCE 0.02
 
-#define MARGIN 0.08 /* standard deviations of a warped objective, on top of the least gain */
-#define FRONT_AMBITION 0.25 /* of both, with several objectives; with bench/pareto */
+#define MARGIN 0.08        /* standard deviations of a warped objective, on top of the least gain */
+#define FRONT_AMBITION 0.6 /* of both, with several objectives; with bench/pareto */
 
 /* Improvement looks largest just where nothing is known because everything fails, so the chance of
  * working counts to this power, and points below the least chance come last. By hand, on the
