@@ -20,3 +20,4 @@ include %D%/enumerate.mk
 include %D%/smm-host.mk
 include %D%/fit-kernels.mk
 include %D%/race/local.mk
+include %D%/search.mk

@@ -48,7 +48,7 @@ END
     eventually has_lines pids 3
     [ "$(gpudse status study.db | column pending)" = 8 ]
     gpudse report study.db --output=report
-    contains "$(cat report/index.html)" '4 runs, 0 of them failed'
+    contains "$(cat report/index.html)" '<dd>4, at 4 of the 12 valid points</dd>'
     refused 1 "study.db" measure study.db
     kill -KILL $!
     eventually ended pids

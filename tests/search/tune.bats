@@ -181,14 +181,15 @@ points() {
     [ "$(runs | grep -c '^[12],1,ok')" -eq 6 ]
 }
 
-@test "guided samples are new batches near the leaders" {
+@test "guided samples are new batches that include the optimum" {
     recording >table.csv
     gpudse tune study.db table.csv --budget=15
     gpudse sample study.db --design=guided --runs=10
     gpudse sample study.db --design=guided --runs=10
     gpudse measure study.db
     [ "$(points 1-3)" -eq 35 ]
-    holds "$(runs | tail -n 20 | cut -d, -f5 | sort -g | sed -n 10p) < 1.5" # a random point takes 2.5
+    holds "$(runs | tail -n 20 | cut -d, -f5 | sort -g | sed -n 3p) < 1.2" # a random point takes 2.5
+    runs | grep -q '^3,7,5,'
 }
 
 @test "with nothing left to gain, a batch still avoids what will fail" {

@@ -112,9 +112,9 @@ enum { RIDGE_LEAST_POINTS = 12 };
 #define EXTREME_PENALTY 0.4
 #define EXTREME_LOG_VOLUME 0.77 /* from the middle, where two thirds of the penalty apply */
 #define BOUNDARY_TILT 0.5       /* the least level loses this share more, and the greatest less */
-#define START_PRIOR_WEIGHT                                                                         \
-    2.0 /* of that mean in the initial design, against a level used again                          \
-         */
+
+/* The weight of that mean in the initial design, against a level that is used again. */
+#define START_PRIOR_WEIGHT 2.0
 
 /* ---- Transfer. By hand, with bench/transfer on its three pairs of GPUs. ---- */
 

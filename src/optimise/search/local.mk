@@ -19,4 +19,3 @@ libcore_a_SOURCES += \
 	%D%/warped_model.c \
 	%D%/warped_model.h \
 	src/optimise/strategy_best.h
-include bench/search.mk

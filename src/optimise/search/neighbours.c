@@ -130,11 +130,13 @@ void neighbours_add(const Space *space, const Value *point, const Points *taken,
                     Points *out)
 {
     g_autofree Value *copy = g_memdup2(point, space->n_parameters * sizeof *point);
+    /* POINT may be a row of OUT, which moves as it grows. */
+    g_autofree Value *start = g_memdup2(point, space->n_parameters * sizeof *point);
     Walk walk = {space, taken, rng, out, copy, 0, false};
     for (size_t p = 0; p < space->n_parameters; p++)
         walk.conditional |= space->parameters[p].conditional;
     for (size_t p = space->n_problem; p < space->n_parameters; p++)
-        if (space_applies(space, point, p))
+        if (space_applies(space, start, p))
             vary(&walk, p);
     bool recorded = space->listed && space->listed->width == space->n_parameters;
     if (recorded && walk.valid < (space->n_parameters - space->n_problem) / 2)
