@@ -58,8 +58,8 @@ static bool ends_line(char c)
 /* The bytes of the space, tab, no-break space or byte-order mark that TEXT starts with, or 0. */
 static size_t padding_at(const char *text)
 {
-    if (*text == ' ' || *text == '\t')
-        return 1;
+    if ((unsigned char)*text < 0x80)
+        return *text == ' ' || *text == '\t';
     return strncmp(text, "\xc2\xa0", 2) == 0 ? 2 : strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
@@ -135,6 +135,9 @@ static bool misspells(const char *text, const char *name)
 
 static int find_name(const char *const *names, const char *text)
 {
+    for (int i = 0; names[i]; i++) /* as gpudse writes it, which is far quicker to see */
+        if (*text == *names[i] && strcmp(text, names[i]) == 0)
+            return i;
     for (int i = 0; names[i]; i++)
         if (spells(text, names[i]))
             return i;

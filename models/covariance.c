@@ -47,32 +47,66 @@ double covariance_variance(const Covariance *covariance, const double *point)
     return covariance->signal + 2 * anchor(covariance, point, 1);
 }
 
-/* Set SUM[k] to the sum over inputs of WEIGHTS[j] * d_j(POINT, site k). */
-VECTORISED static void weigh(const Covariance *covariance, const double *weights,
-                             const double *point, const Sites *sites, size_t count,
-                             double *restrict sum)
+enum { WIDE_BLOCK = 2 * SITES_BLOCK }; /* sites whose sums are taken together */
+
+/* weigh() for the COUNT sites from FIRST on. COUNT and TRENDED are constants where it is inlined.
+ */
+__attribute__((always_inline)) static inline void
+weigh_block(const Covariance *covariance, const double *point, const Sites *sites, size_t first,
+            size_t count, bool trended, double *restrict matern, double *restrict trend)
 {
-    memset(sum, 0, count * sizeof *sum);
+    double a[WIDE_BLOCK] = {0}, b[WIDE_BLOCK] = {0};
     for (size_t j = 0; j < covariance->width; j++) {
-        const double *restrict x = sites->values + j * sites->stride;
-        double at = point[j], weight = weights[j];
+        const double *restrict x = sites->values + j * sites->stride + first;
+        double at = point[j], u = covariance->weights[j], v = trended ? covariance->trends[j] : 0;
         switch (covariance->inputs[j].kind) {
-        case GP_SMOOTH: /* NOLINT(bugprone-branch-clone): it does not look inside the pragmas */
-#pragma omp simd
-            for (size_t k = 0; k < count; k++)
-                sum[k] += weight * (x[k] - at) * (x[k] - at);
+        case GP_SMOOTH:
+#pragma GCC unroll 4
+            for (size_t k = 0; k < count; k++) {
+                a[k] += u * (x[k] - at) * (x[k] - at);
+                if (trended)
+                    b[k] += v * (x[k] - at) * (x[k] - at);
+            }
             break;
         case GP_ROUGH:
-#pragma omp simd
-            for (size_t k = 0; k < count; k++)
-                sum[k] += weight * fabs(x[k] - at);
+#pragma GCC unroll 4
+            for (size_t k = 0; k < count; k++) {
+                a[k] += u * fabs(x[k] - at);
+                if (trended)
+                    b[k] += v * fabs(x[k] - at);
+            }
             break;
         case GP_CATEGORY:
-#pragma omp simd
-            for (size_t k = 0; k < count; k++)
-                sum[k] += x[k] != at ? weight : 0;
+#pragma GCC unroll 4
+            for (size_t k = 0; k < count; k++) {
+                double differs = x[k] != at ? 1 : 0;
+                a[k] += u * differs;
+                if (trended)
+                    b[k] += v * differs;
+            }
         }
     }
+#pragma GCC unroll 4
+    for (size_t k = 0; k < count; k++) {
+        matern[first + k] = a[k];
+        trend[first + k] = b[k];
+    }
+}
+
+/* For each site k, the sums over the inputs of d_j(POINT, site k) times the weights, in MATERN, and
+ * times the trends, in TREND. */
+VECTORISED static void weigh(const Covariance *covariance, const double *point, const Sites *sites,
+                             size_t count, double *restrict matern, double *restrict trend)
+{
+    size_t first = 0;
+    for (; first + WIDE_BLOCK <= count; first += WIDE_BLOCK)
+        if (covariance->trends)
+            weigh_block(covariance, point, sites, first, WIDE_BLOCK, true, matern, trend);
+        else
+            weigh_block(covariance, point, sites, first, WIDE_BLOCK, false, matern, trend);
+    for (; first < count; first += SITES_BLOCK)
+        weigh_block(covariance, point, sites, first, SITES_BLOCK, covariance->trends, matern,
+                    trend);
 }
 
 /* Turn squared distances into Matérn 5/2 covariances. */
@@ -100,12 +134,8 @@ void covariance_row(const Covariance *covariance, const double *point, const Sit
                     size_t count, double *out, double *slope, double *matern)
 {
     count = (count + SITES_BLOCK - 1) / SITES_BLOCK * SITES_BLOCK;
-    weigh(covariance, covariance->weights, point, sites, count, matern);
+    weigh(covariance, point, sites, count, matern, out);
     shape(covariance, count, matern, slope);
-    if (covariance->trends)
-        weigh(covariance, covariance->trends, point, sites, count, out);
-    else
-        memset(out, 0, count * sizeof *out);
     double own = anchor(covariance, point, 1);
 #pragma omp simd
     for (size_t k = 0; k < count; k++)
