@@ -63,7 +63,7 @@ include bench/local.mk
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/gpudse
 
-EXTRA_DIST += build-aux/lint .clang-format .clang-tidy
+EXTRA_DIST += build-aux/lint .clang-format .clang-tidy .mypy.ini
 if !HAVE_CUDA
 TIDY_ONLY = $(SOURCES)
 endif

@@ -16,7 +16,7 @@ import math
 import random
 import statistics
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +86,8 @@ def kernel_tuner_path(recording: Recording, strategy: str, runs: int, seed: int)
         }
         for point, result in recording.results.items()
     }
-    header = {"device_name": "table", "kernel_name": "k", "problem_size": 1, "objective": "time"}
+    header: dict[str, Any] = {"device_name": "table", "kernel_name": "k", "problem_size": 1}
+    header["objective"] = "time"
 
     def listed(*point: Any) -> bool:
         at = tuple(point[0][name] for name in names) if isinstance(point[0], dict) else point
@@ -120,7 +121,7 @@ def optuna_path(recording: Recording, sampler: str, runs: int, seed: int) -> lis
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    samplers = {
+    samplers: dict[str, Callable[[], Any]] = {
         "tpe": lambda: optuna.samplers.TPESampler(seed=seed),
         "gp": lambda: optuna.samplers.GPSampler(seed=seed),
         "nsga2": lambda: optuna.samplers.NSGAIISampler(population_size=16, seed=seed),
@@ -143,7 +144,7 @@ def optuna_path(recording: Recording, sampler: str, runs: int, seed: int) -> lis
         asked = [trial.params[name] for name in recording.names]
         point = min(
             left,
-            key=lambda p: sum(
+            key=lambda p: math.fsum(
                 float(a != b) if is_text else abs(a - b) / len(levels)
                 for a, b, levels, is_text in zip(asked, left[p], recording.levels, text)
             ),

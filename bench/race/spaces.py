@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
-import yaml  # type: ignore[import-untyped, unused-ignore]
+import yaml
 
 HERE = Path(__file__).resolve().parent
 SPACES = {
