@@ -63,11 +63,19 @@ static size_t padding_at(const char *text)
     return strncmp(text, "\xc2\xa0", 2) == 0 ? 2 : strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
+static bool is_plain(char c)
+{
+    return (c >= '.' && c <= '9') || (c >= '_' && c <= 'z');
+}
+
 /* The reader stays on the cell's line. */
 static void read_cell(Reader *reader, Cell *cell)
 {
     const char *at = reader->at;
-    size_t length = 0, unpadded = 0;
+    size_t length = 0;
+    while (is_plain(*at) && length < sizeof cell->text - 1)
+        cell->text[length++] = *at++; /* most cells are plain throughout */
+    size_t unpadded = length;
     for (cell->open = false; !ends_line(*at) && (cell->open || *at != reader->delimiter); at++) {
         size_t padding = padding_at(at);
         if (*at == '"')

@@ -23,7 +23,8 @@ enum {
     FINE_CLIMBS = 10, /* where a parameter has more levels than a step tries */
     FINE_LEVELS = 32,
     SINGLY = 200, /* beyond this many points, batches grow to a share of them */
-    BATCH_DIVISOR = 32
+    BATCH_DIVISOR = 32,
+    FANTASIES_AT_ONCE = 3 /* beyond twice as many points, since each update refits the models */
 };
 
 /* How hard the acquisition is maximised. */
@@ -182,12 +183,18 @@ static void choose_batch(const Round *round, size_t count)
     bool informed = bayes_opt_informed(round->search->bayes_opt);
     size_t have = round->taken->count;
     for (size_t i = 0; i < count; i++) {
-        choose_point(round, pending, !informed ? EFFORT_FEW : i ? EFFORT_NEAR : EFFORT_WIDE);
+        bool fantasised = i % (have < 2 * (size_t)SINGLY ? 1 : FANTASIES_AT_ONCE) == 0;
+        choose_point(round, fantasised ? pending : NULL,
+                     !informed ? EFFORT_FEW
+                     : i       ? EFFORT_NEAR
+                               : EFFORT_WIDE);
         if (round->taken->count == have + i)
             break;
-        points_free(pending);
-        points_append(pending = points_new(round->taken->width),
-                      points_row(round->taken, have + i));
+        if (fantasised) {
+            points_free(pending);
+            pending = points_new(round->taken->width);
+        }
+        points_append(pending, points_row(round->taken, have + i));
     }
 }
 
