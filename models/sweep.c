@@ -131,11 +131,6 @@ Contribution sweep_contribution(const Sweep *sweep, const size_t *columns, size_
     return total;
 }
 
-double sweep_correlation(const Sweep *sweep, size_t a, size_t b)
-{
-    return *cell(sweep, a, b) / sqrt(*cell(sweep, a, a) * *cell(sweep, b, b));
-}
-
 double sweep_variance(const Sweep *sweep, size_t column)
 {
     double diagonal = *cell(sweep, column, column);

@@ -37,8 +37,5 @@ typedef struct {
 Contribution sweep_contribution(const Sweep *sweep, const size_t *columns, size_t count, bool in,
                                 double *estimates);
 
-/* The partial correlation of two columns that are out of the model. */
-double sweep_correlation(const Sweep *sweep, size_t a, size_t b);
-
 /* The variance of a column's coefficient, once it is in the model, in units of sigma squared. */
 double sweep_variance(const Sweep *sweep, size_t column);
